@@ -1,0 +1,35 @@
+"""Playlens: from an educational game's log to the strategies students used.
+
+The public names load on first use, so that `playlens --help` imports nothing heavy.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "InputError": "errors",
+    "Recipe": "recipe",
+    "read_log": "logs",
+    "KMeans": "clustering",
+    "SOM": "clustering",
+    "ROCK": "clustering",
+    "dbi": "validity",
+    "kappa": "validity",
+    "Settings": "strategies.settings",
+    "Study": "study",
+    "analyze": "study",
+    "open_study": "study",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

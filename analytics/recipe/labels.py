@@ -1,0 +1,31 @@
+"""Label rules: the meanings given to clusters, common to all levels."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Tone = Literal["good", "helped", "mixed", "poor", "neutral"]
+
+
+class LabelRule(BaseModel):
+    """One label and when it applies. Rules are tried in order; the first that fits wins.
+
+    The order is also that of the map's bands, top to bottom. `uses` and `avoids` hold variable
+    names, where `*` matches any text. A cluster uses them when most of its attempts have one.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str = Field(min_length=1)
+    success_at_least: float | None = Field(default=None, ge=0, le=1)
+    success_above: float | None = Field(default=None, ge=0, le=1)
+    uses: tuple[str, ...] = ()
+    avoids: tuple[str, ...] = ()
+    tone: Tone = "neutral"
+
+
+DEFAULT_LABELS = (
+    LabelRule(name="Correct", success_at_least=0.85, tone="good"),
+    LabelRule(name="Mixed", success_above=0.15, tone="mixed"),
+    LabelRule(name="Incorrect", tone="poor"),
+)

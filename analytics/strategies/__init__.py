@@ -1,0 +1,1 @@
+"""From attempts to strategies: the per-level sweep, choosing, labels, profiles, transitions."""

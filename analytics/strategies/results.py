@@ -1,0 +1,73 @@
+"""What the sweep finds on one level. A study stores these as they are."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """One algorithm's clusters for one level at one k.
+
+    `labels` has one entry per row of the level's `patterns`, numbered from 0 by falling size, so
+    that equal partitions have equal numbers. `model` holds the arrays that assign new attempts.
+    """
+
+    algorithm: str
+    k: int
+    labels: np.ndarray
+    dbi: float
+    theta: float | None = None
+    model: dict[str, np.ndarray] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """How far two algorithms agree at one k. `shuffled_kappa` is NaN where it was not measured."""
+
+    k: int
+    first: str
+    second: str
+    kappa: float
+    percent: float
+    adjusted_rand: float
+    shuffled_kappa: float
+
+
+@dataclass(frozen=True)
+class NullCheck:
+    """A level compared with copies whose columns are shuffled."""
+
+    p_value: float
+    copies: int
+    passed: bool
+
+
+@dataclass(frozen=True, eq=False)
+class LevelFit:
+    """Every solution tried on one level's training attempts, and the one that the rule picks.
+
+    `status` is "clustered", "skipped" (too small), "no clear clusters" (no better than shuffled
+    copies) or "no agreement" (no solution qualifies); `reason` says why in a plain sentence.
+    `variables` are the names kept, in the column order of `patterns`, the distinct training rows,
+    which `weights` attempts each share. `dropped` gives the reason for each other name that was
+    offered and occurs on this level. `chosen` is one of `solutions`, by (algorithm, k).
+    """
+
+    level: str
+    status: str
+    reason: str
+    n_attempts: int
+    n_students: int
+    variables: tuple[str, ...]
+    dropped: dict[str, str]
+    patterns: np.ndarray
+    weights: np.ndarray
+    solutions: tuple[Solution, ...] = ()
+    agreements: tuple[Agreement, ...] = ()
+    null: NullCheck | None = None
+    chosen: tuple[str, int] | None = None
+    notes: tuple[str, ...] = ()
+
+    def solution(self, algorithm: str, k: int) -> Solution | None:
+        return next((s for s in self.solutions if (s.algorithm, s.k) == (algorithm, k)), None)
