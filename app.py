@@ -1,0 +1,1 @@
+"""Playlens: navigation."""
