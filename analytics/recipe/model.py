@@ -1,0 +1,97 @@
+"""The recipe: everything needed to turn one game's log into coded attempts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from analytics.errors import InputError
+from analytics.recipe import toml
+from analytics.recipe.encoding import decode
+from analytics.recipe.labels import DEFAULT_LABELS, LabelRule
+from analytics.recipe.rules import (
+    AttemptRule,
+    DerivedField,
+    EventFile,
+    Filter,
+    OutcomeRule,
+    Part,
+    Picks,
+    Roles,
+    SideTable,
+    Texts,
+    VariableRule,
+)
+
+VERSION = 1
+MAX_RECIPE_BYTES = 1_000_000
+
+Dates = Literal["day-first", "month-first"]
+
+
+class Recipe(Part):
+    """Roles plus the rules that code variables. Whatever is None is proposed from the log."""
+
+    version: int = VERSION
+    name: str = ""
+    dates: Dates | None = None
+    level_order: Texts = ()
+    free_order: bool | None = None
+    roles: Roles = Roles()
+    fields: tuple[DerivedField, ...] = Field(default=(), max_length=200)
+    attempts: AttemptRule | None = None
+    outcome: OutcomeRule | None = None
+    filters: tuple[Filter, ...] = Field(default=(), max_length=200)
+    side_tables: tuple[SideTable, ...] = ()
+    event_files: tuple[EventFile, ...] = ()
+    variables: tuple[VariableRule, ...] | None = Field(default=None, max_length=2000)
+    picks: Picks = Picks()
+    labels: tuple[LabelRule, ...] = Field(default=DEFAULT_LABELS, min_length=1)
+
+    @model_validator(mode="after")
+    def _distinct_names(self) -> Self:
+        for key in ("fields", "variables", "labels"):
+            for name, n in Counter(rule.name for rule in getattr(self, key) or ()).items():
+                if n > 1:
+                    raise ValueError(f'two {key} are named "{name}"; rename one')
+        return self
+
+    @classmethod
+    def from_toml(cls, text: str | bytes) -> Self:
+        if len(text) > MAX_RECIPE_BYTES:
+            raise InputError("The recipe is over 1 MB. Check that this is the recipe, not the log.")
+        if isinstance(text, bytes):
+            text = decode(text, "The recipe")
+        fields = toml.parse(text)
+        version = fields.get("version", VERSION)
+        if isinstance(version, int) and version > VERSION:
+            raise InputError(f"The recipe has version {version}. Upgrade Playlens to read it.")
+        return toml.validate(cls, fields)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        try:
+            with Path(path).open("rb") as file:
+                return cls.from_toml(file.read(MAX_RECIPE_BYTES + 1))
+        except OSError as error:
+            raise InputError(f"The recipe {path} cannot be opened: {error.strerror}.") from None
+
+    def to_toml(self) -> str:
+        """Return the recipe as TOML, without the keys that have their default value."""
+        return toml.dumps({"version": self.version, **self.model_dump(exclude_defaults=True)})
+
+    def with_roles(self, **roles: str | Sequence[str] | None) -> Self:
+        """Return a copy with some roles changed. None leaves a role alone; `[]` removes it.
+
+        Rules written for an outcome or attempt column that is replaced go with it.
+        """
+        given = {role: columns for role, columns in roles.items() if columns is not None}
+        new = self.roles.replace(**{role: columns or () for role, columns in given.items()})
+        changes: dict[str, Any] = {"roles": new}
+        for role, rule in (("outcome", "outcome"), ("attempt", "attempts")):
+            if getattr(self.roles, role) not in (None, getattr(new, role)):
+                changes[rule] = None
+        return self.replace(**changes)
