@@ -1,7 +1,7 @@
 """Seeded tasks, run by joblib, whose results do not depend on the workers."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from typing import Any, TypeVar
 
@@ -21,14 +21,21 @@ def task_seed(seed: int, *names: object) -> int:
 
 def run_tasks(
     work: Callable[..., T],
-    tasks: Sequence[tuple[Any, ...]],
+    tasks: Iterable[tuple[Any, ...]],
     jobs: int | None = None,
     progress: Progress | None = None,
+    total: int | None = None,
 ) -> Iterator[T]:
-    """Yield `work(*task)` for each task, in order, on `jobs` threads (default: every core)."""
+    """Yield `work(*task)` for each task, in order, on `jobs` threads (default: every core).
+
+    With `total`, their number, tasks are made only as workers need them, which bounds memory.
+    """
+    if total is None:
+        tasks = list(tasks)
+        total = len(tasks)
     parallel = Parallel(n_jobs=jobs or -1, prefer="threads", return_as="generator")
     with closing(parallel(delayed(work)(*task) for task in tasks)) as results:
         for done, result in enumerate(results, start=1):
             yield result
             if progress:
-                progress(done, len(tasks))
+                progress(done, total)
