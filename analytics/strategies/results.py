@@ -23,7 +23,10 @@ class Solution:
 
 @dataclass(frozen=True)
 class Agreement:
-    """How far two algorithms agree at one k. `shuffled_kappa` is NaN where it was not measured."""
+    """How far two algorithms agree at one k.
+
+    `percent` runs from 0 to 100. `shuffled_kappa` is NaN where it was not measured.
+    """
 
     k: int
     first: str
@@ -52,6 +55,8 @@ class LevelFit:
     `variables` are the names kept, in the column order of `patterns`, the distinct training rows,
     which `weights` attempts each share. `dropped` gives the reason for each other name that was
     offered and occurs on this level. `chosen` is one of `solutions`, by (algorithm, k).
+    A pattern is (attempt - `center`) / `scale`; both are None where every variable is 0/1.
+    `theta` is the value that ROCK was held to, or None if it searched.
     """
 
     level: str
@@ -68,6 +73,9 @@ class LevelFit:
     null: NullCheck | None = None
     chosen: tuple[str, int] | None = None
     notes: tuple[str, ...] = ()
+    center: np.ndarray | None = None
+    scale: np.ndarray | None = None
+    theta: float | None = None
 
     def solution(self, algorithm: str, k: int) -> Solution | None:
         return next((s for s in self.solutions if (s.algorithm, s.k) == (algorithm, k)), None)

@@ -1,0 +1,54 @@
+"""What the sweep needs from an algorithm."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from analytics.clustering.patterns import Patterns
+
+
+@dataclass(frozen=True, eq=False)
+class Clusters:
+    """One partition of some patterns.
+
+    `labels` has an entry per pattern, numbered by `Patterns.renumber`. There can be more or fewer
+    clusters than were asked for. `model` holds the arrays that assign new rows.
+    """
+
+    labels: np.ndarray
+    model: dict[str, np.ndarray] = field(default_factory=dict)
+    theta: float | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """A registry line. `module`, in this package, defines `solve` and `assign` as below."""
+
+    title: str
+    module: str
+    binary_only: bool = False
+    uses_theta: bool = False
+
+    def solve(
+        self, data: Patterns, ks: Sequence[int], seed: int, theta: float | None = None
+    ) -> list[Clusters]:
+        """Return a partition for each k, the same whichever other ks are asked for.
+
+        No k exceeds the number of patterns.
+        """
+        return self._code().solve(data, ks, seed, theta)
+
+    def assign(self, data: Patterns, clusters: Clusters, X: np.ndarray) -> np.ndarray:
+        """Return the cluster of each new row, or -1, given the clusters found in `data`."""
+        return self._code().assign(data, clusters, X)
+
+    def _code(self) -> ModuleType:
+        return import_module(f"{__package__}.{self.module}")

@@ -1,0 +1,95 @@
+"""Pieces that the numba kernels share.
+
+numba's cache does not notice a change in a callee's file: after editing this one, delete the
+`__pycache__` folders.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+kernel = njit(nogil=True, cache=True, error_model="numpy")
+inlined = njit(nogil=True, error_model="numpy", inline="always")
+
+LANES = 4
+"""Tables of centres are variables x clusters, padded to a multiple of this many clusters."""
+
+
+class SparseRows(NamedTuple):
+    """Weighted rows in compressed form, so a distance costs only as much as a row has entries.
+
+    Unsigned indices spare numba its test for negative ones.
+    """
+
+    starts: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
+    squares: np.ndarray
+    weights: np.ndarray
+    width: int
+
+
+def random_state(seed: int, stream: int = 0) -> np.ndarray:
+    """Return the state that `uniform` advances. Each task has its own, so threads share none."""
+    return np.array([(seed << 32 | stream) % 2**64], dtype=np.uint64)
+
+
+@kernel
+def uniform(state: np.ndarray) -> float:
+    """Return the next number in [0, 1) from the SplitMix64 generator."""
+    state[0] += np.uint64(0x9E3779B97F4A7C15)
+    z = state[0]
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64(z >> np.uint64(11)) * 2.0**-53
+
+
+@kernel
+def padded(k: int) -> int:
+    """Return the width of a table that holds k centres."""
+    return (k + LANES - 1) // LANES * LANES
+
+
+@inlined
+def dot_products(rows: SparseRows, i: int, table: np.ndarray, out: np.ndarray) -> None:
+    """Write row i's dot product with each column of `table` to `out`."""
+    for block in range(table.shape[1] // LANES):
+        c = block * LANES
+        s0 = s1 = s2 = s3 = 0.0
+        for p in range(rows.starts[i], rows.starts[i + 1]):
+            j, value = rows.columns[np.uint64(p)], rows.values[np.uint64(p)]
+            s0 += value * table[j, c]
+            s1 += value * table[j, c + 1]
+            s2 += value * table[j, c + 2]
+            s3 += value * table[j, c + 3]
+        out[c], out[c + 1], out[c + 2], out[c + 3] = s0, s1, s2, s3
+
+
+@inlined
+def add_row(rows: SparseRows, i: int, times: float, table: np.ndarray, c: int) -> None:
+    """Add a multiple of row i to column c of `table`."""
+    for p in range(rows.starts[i], rows.starts[i + 1]):
+        table[rows.columns[np.uint64(p)], np.uint64(c)] += times * rows.values[np.uint64(p)]
+
+
+@kernel
+def totals(
+    rows: SparseRows, members: np.ndarray, labels: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each cluster's column sums (a padded table) and weight, over the rows `members`."""
+    sums, sizes = np.zeros((rows.width, padded(k))), np.zeros(k)
+    for i in members:
+        add_row(rows, i, rows.weights[i], sums, labels[i])
+        sizes[labels[i]] += rows.weights[i]
+    return sums, sizes
+
+
+@kernel
+def squared_lengths(table: np.ndarray) -> np.ndarray:
+    """Return the sum of squares of each column."""
+    lengths = np.zeros(table.shape[1])
+    for j in range(table.shape[0]):
+        for c in range(table.shape[1]):
+            lengths[c] += table[j, c] * table[j, c]
+    return lengths

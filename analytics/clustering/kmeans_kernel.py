@@ -1,0 +1,300 @@
+"""Hartigan's k-means on weighted patterns, and the search for a low sum of squares."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from analytics.clustering.algorithm import Clusters
+from analytics.clustering.kernels import (
+    SparseRows,
+    add_row,
+    dot_products,
+    kernel,
+    padded,
+    random_state,
+    squared_lengths,
+    totals,
+    uniform,
+)
+from analytics.clustering.patterns import Patterns, nearest
+
+MAX_PASSES = 300
+_START_PASSES = 8  # enough to tell a good start from a bad one
+_COOLING_PASSES = 40
+_HEAT = 2.0
+_NOISE = np.random.RandomState(0).gumbel(size=1024)  # this generator's stream never changes
+
+
+def solve(data: Patterns, ks: Sequence[int], seed: int, theta: float | None) -> list[Clusters]:
+    return [fit(data, k, seed) for k in ks]
+
+
+def assign(data: Patterns, clusters: Clusters, X: np.ndarray) -> np.ndarray:
+    return nearest(X, clusters.model["centers"])
+
+
+def fit(
+    data: Patterns,
+    k: int,
+    seed: int,
+    starts: int | None = None,
+    spread: bool = True,
+    refine: bool = True,
+    max_passes: int = MAX_PASSES,
+) -> Clusters:
+    """Return the best partition found. The options are those of `KMeans`."""
+    state = random_state(seed, k)
+    rows = data.sparse
+    everyone = members = np.arange(len(data))
+    enough = max(4000, 200 * k)
+    if refine and len(data) > 2 * enough:
+        members = data.sample(enough, seed)
+    if starts is None:
+        # Restarts pay where a few patterns decide the result, and there they cost little.
+        starts = min(max(40_000 // (len(members) * rows.width), 2), 4 + 2 * k)
+    passes = min(max_passes, _START_PASSES) if refine else max_passes
+    labels, error = _best_start(rows, members, k, starts, spread, passes, state)
+    if refine and 1 < k < len(data):
+        labels = _refine(rows, members, labels, error, k, len(members) > 150, state)
+        if members is not everyone:
+            _extend(rows, members, labels, k)
+        _descend(rows, everyone, labels, k, max_passes, 0.0, state)
+    labels = data.renumber(labels)
+    return Clusters(labels, {"centers": data.centers(labels, k)})
+
+
+@kernel
+def _descend(
+    rows: SparseRows,
+    members: np.ndarray,
+    labels: np.ndarray,
+    k: int,
+    passes: int,
+    heat: float,
+    state: np.ndarray,
+) -> float:
+    """Move rows between clusters, in place, and return the within-cluster sum of squares.
+
+    A row of weight w leaves a for b when d2(b) nb/(nb + w) < d2(a) na/(na - w). No cluster is
+    emptied. With `heat`, costs carry noise that fades over the passes (simulated annealing).
+    """
+    sums, sizes = totals(rows, members, labels, k)
+    lengths, dots = squared_lengths(sums), np.zeros(padded(k))
+    counts = np.zeros(k, dtype=np.int64)
+    for i in members:
+        counts[labels[i]] += 1
+    settled = 0
+    for step in range(passes):
+        temperature = heat * (1 - 0.7 * step / passes)
+        for i in members:
+            settled += 1
+            if settled > len(members) and heat == 0:
+                break
+            a, w, square = labels[i], rows.weights[i], rows.squares[i]
+            if counts[a] == 1:
+                continue
+            dot_products(rows, i, sums, dots)
+            n, b = sizes[a], a
+            least = (square * n * n - 2 * dots[a] * n + lengths[a]) / (n * (n - w))
+            least -= 1e-11 * (least + square)  # rounding must not move a row back and forth
+            draw = int(uniform(state) * 1024) if heat > 0 else 0
+            least -= temperature * _NOISE[(draw + a) & 1023]
+            for c in range(k):
+                n = sizes[c]
+                cost = (square * n * n - 2 * dots[c] * n + lengths[c]) / (n * (n + w))
+                cost -= temperature * _NOISE[(draw + c) & 1023]
+                if cost < least and c != a:
+                    least, b = cost, c
+            if b != a:
+                lengths[a] += w * (w * square - 2 * dots[a])
+                lengths[b] += w * (w * square + 2 * dots[b])
+                add_row(rows, i, -w, sums, a)
+                add_row(rows, i, w, sums, b)
+                sizes[a] -= w
+                sizes[b] += w
+                counts[a] -= 1
+                counts[b] += 1
+                labels[i], settled = b, 0
+        if settled >= len(members) and heat == 0:
+            break
+    error = 0.0
+    for i in members:
+        error += rows.weights[i] * rows.squares[i]
+    for c in range(k):
+        error -= lengths[c] / sizes[c]
+    return error
+
+
+@kernel
+def _seed(
+    rows: SparseRows,
+    members: np.ndarray,
+    labels: np.ndarray,
+    k: int,
+    spread: bool,
+    state: np.ndarray,
+) -> None:
+    """Label each member by the nearest of k distinct rows: k-means++ if `spread`, else uniform."""
+    n = len(members)
+    distance, odds, center = np.zeros(n), np.zeros(n), np.zeros(rows.width)
+    for at in range(n):
+        distance[at], odds[at] = np.inf, rows.weights[members[at]] if spread else 1.0
+    for c in range(k):
+        total = 0.0
+        for at in range(n):
+            total += odds[at]
+        target, pick = uniform(state) * total, 0
+        for at in range(n):
+            if odds[at] > 0 and target >= 0:
+                pick = at
+                target -= odds[at]
+        first = members[pick]
+        labels[first], distance[pick], odds[pick] = c, -np.inf, 0.0
+        for p in range(rows.starts[first], rows.starts[first + 1]):
+            center[rows.columns[p]] = rows.values[p]
+        for at in range(n):
+            i = members[at]
+            gap = rows.squares[i] + rows.squares[first]
+            for p in range(rows.starts[i], rows.starts[i + 1]):
+                gap -= 2 * rows.values[np.uint64(p)] * center[rows.columns[np.uint64(p)]]
+            if gap < distance[at]:
+                distance[at], labels[i] = gap, c
+                if spread:
+                    odds[at] = max(rows.weights[i] * gap, 1e-300)
+        for p in range(rows.starts[first], rows.starts[first + 1]):
+            center[rows.columns[p]] = 0.0
+
+
+@kernel
+def _best_start(
+    rows: SparseRows,
+    members: np.ndarray,
+    k: int,
+    starts: int,
+    spread: bool,
+    passes: int,
+    state: np.ndarray,
+) -> tuple[np.ndarray, float]:
+    """Return the labels and sum of squares of the best of several starts."""
+    n = len(rows.weights)
+    best, labels, least = np.zeros(n, dtype=np.int64), np.zeros(n, dtype=np.int64), np.inf
+    for _ in range(starts):
+        _seed(rows, members, labels, k, spread, state)
+        error = _descend(rows, members, labels, k, passes, 0.0, state)
+        if error < least:
+            best, labels, least = labels, best, error
+    return best, least
+
+
+@kernel
+def _split_and_merge(
+    rows: SparseRows, members: np.ndarray, labels: np.ndarray, k: int, state: np.ndarray
+) -> np.ndarray:
+    """Return labels in which one cluster is halved and then the two closest are joined.
+
+    The cluster halved is the one that gains most; its halves are not joined again.
+    """
+    sums, sizes = totals(rows, members, labels, k)
+    lengths, trial, inside = squared_lengths(sums), labels.copy(), members.copy()
+    two, passes = np.int64(2), np.int64(_START_PASSES)  # literals would compile callees twice
+    most, split, halves = -np.inf, -1, labels.copy()
+    for c in range(k):
+        n, error = 0, -lengths[c] / sizes[c]
+        for i in members:
+            if labels[i] == c:
+                inside[n] = i
+                n += 1
+                error += rows.weights[i] * rows.squares[i]
+        if n > 1:
+            _seed(rows, inside[:n], halves, two, n > 1, state)
+            gain = error - _descend(rows, inside[:n], halves, two, passes, 0.0, state)
+            if gain > most:
+                most, split = gain, c
+    for i in members:
+        if labels[i] == split and halves[i] == 1:
+            trial[i] = k
+    sums, sizes = totals(rows, members, trial, k + 1)
+    least, kept, gone = np.inf, 0, 0
+    for b in range(k + 1):
+        for a in range(b):
+            gap = 0.0
+            for j in range(rows.width):
+                gap += (sums[j, a] * sizes[b] - sums[j, b] * sizes[a]) ** 2
+            cost = gap / (sizes[a] * sizes[b] * (sizes[a] + sizes[b]))
+            if cost < least and not (a == split and b == k):
+                least, kept, gone = cost, a, b
+    for i in members:
+        if trial[i] == gone:
+            trial[i] = kept
+        elif trial[i] == k:
+            trial[i] = gone
+    return trial
+
+
+def _refine(
+    rows: SparseRows,
+    members: np.ndarray,
+    labels: np.ndarray,
+    error: float,
+    k: int,
+    anneal: bool,
+    state: np.ndarray,
+) -> np.ndarray:
+    """Alternate two escapes from a local minimum, keeping each only if the error falls.
+
+    Splitting and merging mends two clusters that share a centre. Annealing mends overlapping
+    clusters, where single rows hold each other in the wrong place.
+    """
+    for _ in range(2 if anneal else 1):
+        if anneal:
+            trial = labels.copy()
+            heat = _HEAT * 2 * _noise_variance(rows, members, labels, k)
+            _descend(rows, members, trial, k, _COOLING_PASSES, heat, state)
+            cooled = _descend(rows, members, trial, k, _START_PASSES, 0.0, state)
+            if cooled < error:
+                labels, error = trial, cooled
+        failures = 0
+        for _ in range(2 * k + 2):
+            trial = _split_and_merge(rows, members, labels, k, state)
+            moved = _descend(rows, members, trial, k, _START_PASSES, 0.0, state)
+            failures += moved > error * (1 - 1e-4)
+            if moved < error:
+                labels, error = trial, moved
+            if failures == 2:
+                break
+    return labels
+
+
+@kernel
+def _noise_variance(rows: SparseRows, members: np.ndarray, labels: np.ndarray, k: int) -> float:
+    """Return a typical variable's variance within clusters; near-constant ones count little."""
+    sums, sizes = totals(rows, members, labels, k)
+    within, n = np.zeros(rows.width), 0.0
+    for i in members:
+        n += rows.weights[i]
+        for p in range(rows.starts[i], rows.starts[i + 1]):
+            within[rows.columns[p]] += rows.weights[i] * rows.values[p] ** 2
+    first = second = 0.0
+    for j in range(rows.width):
+        for c in range(k):
+            within[j] -= sums[j, c] ** 2 / sizes[c]
+        first += within[j]
+        second += within[j] ** 2
+    return second / first / n if first > 0 else 0.0
+
+
+@kernel
+def _extend(rows: SparseRows, members: np.ndarray, labels: np.ndarray, k: int) -> None:
+    """Give each row outside the sorted sample `members` the label of its nearest centre."""
+    sums, sizes = totals(rows, members, labels, k)
+    lengths, dots, at = squared_lengths(sums), np.zeros(padded(k)), 0
+    for i in range(len(labels)):
+        if at < len(members) and members[at] == i:
+            at += 1
+            continue
+        dot_products(rows, i, sums, dots)
+        least = np.inf
+        for c in range(k):
+            cost = (lengths[c] / sizes[c] - 2 * dots[c]) / sizes[c]
+            if cost < least:
+                least, labels[i] = cost, c

@@ -1,0 +1,17 @@
+"""Whether clusters are found again in other data (Hennig's cluster-wise stability)."""
+
+import numpy as np
+
+from analytics.validity.agreement import cross_table
+
+
+def best_jaccard(labels: np.ndarray, again: np.ndarray, weights: np.ndarray, k: int) -> np.ndarray:
+    """Return, for each of the k clusters in `labels`, its best Jaccard overlap with one in `again`.
+
+    Both number the same rows from 0. A cluster with no rows among them scores 0.
+    """
+    table = cross_table(labels.astype(np.int64), again.astype(np.int64), weights.astype(np.float64))
+    either = table.sum(axis=1, keepdims=True) + table.sum(axis=0) - table
+    scores = np.zeros(k)
+    scores[: len(table)] = (table / np.maximum(either, 1e-300)).max(axis=1)
+    return scores
