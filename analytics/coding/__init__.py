@@ -1,0 +1,6 @@
+"""Events to attempts x variables."""
+
+from analytics.coding.attempts import Attempts, Grid, Variable
+from analytics.coding.coder import code, inspect
+
+__all__ = ["Attempts", "Grid", "Variable", "code", "inspect"]

@@ -227,8 +227,6 @@ class VariableRule(Part):
         for key in ("bins", "times"):
             if any(a >= b for a, b in pairwise(getattr(self, key))):
                 raise ValueError(f"{key} must rise from left to right")
-        if self.template and len(self.times) > 1 and "{n}" not in self.template:
-            raise ValueError("with several times, the template needs {n}")
         if self.grid and (len(self.columns) > 2 or (len(self.columns) == 2 and self.times[1:])):
             raise ValueError("a grid has two coordinates: two columns, or one column and times")
         return self

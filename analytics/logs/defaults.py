@@ -1,0 +1,159 @@
+"""Proposing the rules that a recipe leaves out: attempts, the outcome and variables."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from analytics.logs.column import Column, combine, run_starts
+from analytics.logs.profile import Profile, words
+from analytics.logs.roles import Proposal, Proposer
+from analytics.logs.values import MEDALS, MISSING, among
+from analytics.recipe import AttemptRule, Condition, OutcomeRule, VariableRule
+from analytics.wording import listing
+
+_UNIT = "(level|puzzle|problem|task|attempt|item|round|stage|mission|challenge|job)"
+_STARTS = "(re)?(begin|start|started)"
+_WINS = "(complete|completed|solved|win|won|success|passed|cleared)"
+_DETAILS = re.compile(
+    r"\b(target|object|tool|item|setting|position|input|choice|slider|selection|button|option)$"
+)
+_NOT_BEHAVIOUR = re.compile(
+    r"\b(time|timestamp|date|duration|seconds|secs?|ms|elapsed|score|points|grade|stars|marks?"
+    r"|(pre|post) ?test|correct|success|solved|passed|result|outcome|age|gender|sex|ethnicity|race"
+    r"|school|teacher|class|condition)\b"
+)
+_FEW_ACTIONS = 7
+_MOST_COMBINATIONS = 500
+
+
+def _events_named(action: Column, verb: str) -> tuple[str, ...]:
+    """List the actions such as "BEGIN.0", "level_start" and "StartLevel"."""
+    if len(action.values) > 2_000:
+        return ()
+    pattern = re.compile(rf"({_UNIT} )?{verb}( {_UNIT})?( \d+)?")
+    return tuple(text for text in action.used().texts if pattern.fullmatch(words(text[:80])))
+
+
+def propose_attempts(
+    roles: Proposer, student: np.ndarray, level: Column, action: Column | None
+) -> tuple[AttemptRule, Proposal]:
+    """Propose what divides attempts, from events in play order."""
+    starts = _events_named(action, _STARTS) if action is not None else ()
+    opening = among(action, starts) if action is not None else np.zeros(len(level), bool)
+    named = level.filled
+    carry = bool(starts) and named.mean() < 0.5 and bool(named[opening].mean() > 0.9)
+    rule = AttemptRule(carry_level=carry)
+    if roles.columns("attempt"):
+        return rule, Proposal((), "sure", "An attempt is one value of the attempt column.")
+    if action is None:
+        reason = "The log has no action column, so each row is an attempt."
+        return AttemptRule(each_row=True), Proposal((), "likely", reason)
+    if starts and named.any():
+        visits = run_starts(student[named], level.codes[named])
+        if opening[named][visits].mean() >= 0.9:
+            reason = f"An attempt starts at each {listing(starts, joiner='or')} event."
+            start = Condition(column=roles.columns("action"), one_of=starts)
+            start = start if len(start.column) == 1 else Condition(one_of=starts)
+            return rule.replace(start=(start,)), Proposal((), "likely", reason)
+    return rule, Proposal((), "likely", "Each student has one attempt per level.")
+
+
+def propose_outcome(roles: Proposer) -> OutcomeRule:
+    """Propose how to read the outcome. Where no column holds one, an event may."""
+    if not roles.columns("outcome"):
+        action = roles.columns("action")
+        if roles.found["outcome"].sureness == "given" or len(action) != 1:
+            return OutcomeRule()
+        if roles.format and roles.format.roles.get("outcome") == []:
+            return OutcomeRule()
+        if wins := _events_named(roles.table.column(action[0]), _WINS):
+            reason = f"An attempt with a {listing(wins, joiner='or')} event counts as solved."
+            roles.found["outcome"] = Proposal(action, "likely", reason)
+            return OutcomeRule(success=wins, from_event=True)
+        return OutcomeRule()
+    name = roles.table.need(roles.columns("outcome")[0], "the outcome")
+    for column, rule in roles.format.outcomes.items() if roles.format else ():
+        if roles.table.find(column) == name:
+            return rule
+    column = roles.table.column(name).used()
+    if name in map(roles.table.find, roles.columns("action")) and (
+        wins := _events_named(column, _WINS)
+    ):
+        return OutcomeRule(success=wins, from_event=True)
+    each = Column(np.arange(len(column.values)), column.values)
+    medals = among(each, MEDALS)
+    if medals.any() and (medals | among(each, MISSING)).all():
+        texts = np.array(column.texts, object)  # no medal is a result, not a gap
+        return OutcomeRule(success=tuple(texts[medals]), failure=tuple(texts[~medals]))
+    return OutcomeRule()
+
+
+def propose_variables(
+    roles: Proposer, own: Sequence[str], joined_actions: bool, notes: list[str]
+) -> tuple[VariableRule, ...]:
+    """Propose a variable per action or, where rows are attempts, per column of `own`."""
+    free = sorted((p for p in roles.free() if p.name in own), key=lambda p: p.words)
+    if action := roles.columns("action"):
+        details = [] if joined_actions else _details(roles, free)
+        columns = (*action, *details) if details else ()
+        return (VariableRule(name="actions", columns=columns, template="{value}"),)
+    rules = [VariableRule(name="actions", template="{value}")] if joined_actions else []
+    skipped = []
+    for profile in free:
+        rule = _column_rule(profile, binary=joined_actions)
+        if rule and rule.name not in [other.name for other in rules]:
+            rules.append(rule)
+        elif profile.distinct > 1 and not profile.name.startswith("column "):
+            skipped.append(profile.name)
+    if skipped:
+        notes.append(
+            "These columns look like ids, times, scores, background or free text, so they are not "
+            f"variables unless you add them: {listing(skipped, 12)}."
+        )
+    return tuple(rules)
+
+
+def _details(roles: Proposer, free: list[Profile]) -> list[str]:
+    """Pick the columns that say what an action was done to, where the action alone says little."""
+    if roles.found["action"].sureness == "given":
+        return []
+    action = roles.joined("action")
+    if roles.format:
+        wanted = set(map(roles.table.find, roles.format.details))
+        fits = [p for p in free if p.name in wanted]
+    else:
+        few = len(action.values) <= _FEW_ACTIONS
+        fits = [p for p in free if few and _DETAILS.search(p.words) and p.distinct <= 30]
+    fits = [p for p in fits if p.distinct > 1 and not (p.unique or p.personal or p.json)]
+    fits = [p for p in fits if p.share(r"^.{60}") < 0.1]
+    if not fits or len(fits) > 4:
+        return []
+    together = combine([action, *(roles.table.column(p.name) for p in fits)])
+    fine = len(together.values) <= min(_MOST_COMBINATIONS, len(together) / 10)
+    return [p.name for p in fits] if fine else []
+
+
+def _column_rule(p: Profile, binary: bool) -> VariableRule | None:
+    name = p.name
+    marks = p.distinct == 1 and p.filled < 1 and p.outcomes == 1  # "x" or blank
+    if p.distinct < 2 and not marks:
+        return None
+    if p.personal or p.identifier or p.json or (p.time_kind and not p.numeric):
+        return None
+    if p.outcomes == 1 and not re.search(r"\b(correct|success|solved|passed|score)\b", p.words):
+        flag = not re.search(r"\b(gender|sex|condition|class)\b", p.words)
+        return VariableRule(name=name, kind="flag", columns=(name,)) if flag else None
+    if _NOT_BEHAVIOUR.search(p.words):
+        return None
+    if not p.numeric:
+        few = p.distinct <= 20 and p.distinct <= len(p.column) / 2
+        return VariableRule(name=name, columns=(name,)) if few else None
+    if p.whole and p.unique and np.ptp(p.numbers[np.isfinite(p.numbers)]) < len(p.table):
+        return None  # a row number
+    if binary and p.whole and np.nanmin(p.numbers) in (0, 1):
+        # Beside 0/1 variables a count becomes 0/1 too, so that every algorithm can run.
+        more = int(np.nanmin(p.numbers)) + 1
+        when = Condition(column=(name,), at_least=more)
+        return VariableRule(name=f"{name} ≥ {more}", kind="event", when=(when,))
+    return VariableRule(name=name, kind="number", columns=(name,))

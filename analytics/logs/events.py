@@ -1,0 +1,181 @@
+"""From a table and its roles to events: filtered, checked, timed and with their outcomes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from analytics.errors import InputError
+from analytics.logs import limits
+from analytics.logs.column import Column, combine, fold_case
+from analytics.logs.conditions import ACTION, holds
+from analytics.logs.table import Table
+from analytics.logs.times import parse_times
+from analytics.logs.values import MISSING, among, parse_numbers, parse_outcomes
+from analytics.recipe import Filter, OutcomeRule
+from analytics.wording import count, listing
+
+_ROUNDED = r"^\d([.,]\d+)?[eE]\+\d\d$"
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_DATE_LIKE = re.compile(rf"(?i)\d\d?-{_MONTH}|{_MONTH}-\d\d?|\d{{4}}-\d\d-\d\d( 00:00:00)?")
+
+
+@dataclass
+class Report:
+    """What reading a log has to say."""
+
+    notes: list[str] = field(default_factory=list)
+    rejected: list[pd.DataFrame] = field(default_factory=list)
+
+    def reject(self, table: Table, keep: np.ndarray, bad: np.ndarray, reason: str) -> None:
+        """Record the rows that are `bad` and still kept, and stop keeping them."""
+        if len(rows := np.flatnonzero(keep & bad)):
+            self.rejected.append(table.reject(rows, reason))
+            keep[rows] = False
+
+
+def folded(table: Table, names: Sequence[str], report: Report) -> Table:
+    """Give one spelling to the values of these columns that differ only in case."""
+    for name in dict.fromkeys(map(table.need, names)):
+        column, changed = fold_case(table.column(name))
+        if changed:
+            table = table.adding({name: column.tidy})
+            examples = listing((f'"{old}" as "{new}"' for old, new in changed), 3)
+            report.notes.append(f'In "{name}", letter case is ignored: read {examples}.')
+    return table
+
+
+def with_action(table: Table, names: Sequence[str]) -> Table:
+    return (
+        table.adding({ACTION: combine([table.column(n) for n in names]).tidy}) if names else table
+    )
+
+
+def students_of(table: Table, names: Sequence[str], keep: np.ndarray, report: Report) -> Column:
+    """Return the student of each row, and reject the rows that have none."""
+    parts = [table.column(name) for name in names]
+    report.reject(table, keep, ~parts[-1].filled, "no student")
+    for name, part in zip(names, parts, strict=True):
+        report.reject(table, keep, ~part.filled, f"no {name}, which is part of the student")
+        rounded = part.values.filter(pc.match_substring_regex(part.values, _ROUNDED))
+        if len(rounded):
+            raise InputError(
+                f'"{name}" has ids such as {rounded[0]}: a spreadsheet has rounded them, which '
+                "can merge students. Use the original export, or import that column as text."
+            )
+    return combine(parts)
+
+
+def check_names(student: Column, level: Column, report: Report) -> None:
+    """Point out ids and level names that may not be what they seem."""
+    fix = "Check that the level role is the right column."
+    limits.check(len(level.values), limits.MAX_LEVELS, "The log", "levels", fix)
+    dated = [text for text in level.texts if _DATE_LIKE.fullmatch(text)]
+    if dated:
+        report.notes.append(
+            f"Some level names look like dates: {listing(dated)}. A spreadsheet turns a name such "
+            "as 2-9 into a date; if so, use the original export."
+        )
+    each = Column(np.arange(len(student.values)), student.values)
+    if odd := student.values.filter(among(each, MISSING)).to_pylist():
+        report.notes.append(
+            f'"{odd[0]}" is read as one student. If it means "unknown", add a filter to drop it.'
+        )
+    if twins := fold_case(student)[1]:
+        report.notes.append(
+            f'Ids that differ only in case, such as "{twins[0][0]}" and "{twins[0][1]}", are read '
+            "as different students. If they are one, correct the log."
+        )
+
+
+def times_of(
+    table: Table, names: Sequence[str], dates: str | None, keep: np.ndarray, report: Report
+) -> np.ndarray:
+    """Return each row's time, NaN where blank, and reject the rows whose time is unreadable."""
+    columns = [table.raw(table.need(name, "the time")) for name in names]
+    column = columns[0] if len(columns) == 1 else combine(columns, " ")
+    times = parse_times(column, dates, names[0])
+    gaps = np.flatnonzero(np.isnan(times) & keep)
+    cells = column.take(gaps).tidy()
+    blank = among(cells, MISSING)
+    bad = gaps[~blank]
+    if len(bad) > max(keep.sum() - blank.sum(), 1) / 2:
+        raise InputError(
+            f'"{names[0]}" does not hold times: line {table.lines[bad[0]]} has '
+            f'"{column.text(bad[0])[:40]}". Choose another column for the time.'
+        )
+    if len(bad):
+        report.rejected.append(table.reject(bad, f'"{names[0]}" is not a date or time'))
+        keep[bad] = False
+    if blank.any():
+        report.notes.append(
+            f"{table.name}: the time is blank in {count(blank.sum(), 'row')}, placed by the "
+            "neighbouring rows of the same student."
+        )
+    return times
+
+
+def apply_filters(
+    filters: Sequence[Filter],
+    parts: Sequence[tuple[Table, Column, np.ndarray]],
+    report: Report,
+) -> None:
+    """Clear the `keep` marks of each (table, students, keep) where a filter drops the row."""
+    for number, rule in enumerate(filters, start=1):
+        purpose = f"in filter {number}"
+        names = [name for condition in rule.when for name in condition.column or (ACTION,)]
+        able = [part for part in parts if part[0].has(names)] or parts[:1]
+        met = [holds(rule.when, table, purpose) for table, _, _ in able]
+        if rule.do.endswith("students"):
+            ids = [s.take(np.flatnonzero(m)).used() for (_, s, _), m in zip(able, met, strict=True)]
+            chosen = Column.of([text for some in ids for text in some.texts]).values
+            able, met = parts, [s.spread(pc.is_in(s.values, chosen)) for _, s, _ in parts]
+        dropped = 0
+        for (_, _, keep), rows in zip(able, met, strict=True):
+            drop = keep & (rows if rule.do.startswith("drop") else ~rows)
+            dropped += int(drop.sum())
+            keep &= ~drop
+        report.notes.append(f"Filter {number} ({rule.do}) left out {count(dropped, 'row')}.")
+
+
+def outcomes_of(table: Table, name: str, rule: OutcomeRule, report: Report) -> np.ndarray:
+    """Return what each event says of the outcome: 1, 0 or NaN."""
+    column = table.column(table.need(name, "the outcome")).used()
+    each = Column(np.arange(len(column.values)), column.values, clean=True)
+    silent = among(each, MISSING + rule.ignore)
+    if rule.at_least is not None:
+        scores = parse_numbers(each, table.decimal_comma)
+        said = np.where(np.isnan(scores), np.nan, scores >= rule.at_least)
+    elif rule.success:
+        others_fail = not (rule.failure or rule.from_event)
+        said = np.where(others_fail & ~silent, 0.0, np.nan)
+        said[among(each, rule.success)] = 1.0
+    else:
+        said = parse_outcomes(each).astype(float)
+    said[among(each, rule.failure)] = 0.0
+    said[among(each, rule.ignore)] = np.nan
+    unread = np.isnan(said) & ~silent
+    if unread.any() and not rule.from_event:
+        shown = listing((text[:30] for text in each.values.filter(unread)[:50].to_pylist()), 5)
+        by_spelling = not rule.success and rule.at_least is None
+        if by_spelling and np.isfinite(parse_numbers(each))[~silent].all():
+            raise InputError(
+                f'The outcome "{name}" holds scores such as {shown}, not only 0 and 1. Say which '
+                "score counts as solved: on the Log page, or with at_least under [outcome] in "
+                "the recipe."
+            )
+        if np.isnan(said).all():
+            raise InputError(
+                f'No value of the outcome "{name}" ({shown}) is known to mean success or failure. '
+                "Say which do: on the Log page, or with success under [outcome] in the recipe."
+            )
+        rows = count(column.counts[unread].sum(), "row")
+        report.notes.append(f'"{name}" is neither a success nor a failure in {rows}: {shown}.')
+    if rule.success and not (said == 1).any():
+        report.notes.append(f'"{name}" never has the value {listing(rule.success, joiner="or")}.')
+    outcomes = said.astype(np.float32)[column.codes]
+    outcomes[~holds(rule.when, table, "for the outcome")] = np.nan
+    return outcomes

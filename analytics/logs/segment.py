@@ -1,0 +1,194 @@
+"""Putting events in order and dividing them into attempts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from natsort import index_natsorted, ns
+
+from analytics.logs.column import Column, run_starts
+from analytics.logs.times import DATED
+from analytics.logs.values import parse_numbers
+from analytics.recipe import AttemptRule
+
+
+def sort_order(keys: Sequence[np.ndarray]) -> np.ndarray:
+    """Return the stable order by several keys, the first deciding.
+
+    Whole-number keys are packed into as few as will fit, which saves most of the sorting.
+    """
+    packed: list[np.ndarray] = []
+    room = 0
+    for key in keys:
+        if not len(key) or (span := float(key.max()) - float(key.min()) + 1) == 1:
+            continue
+        if key.dtype.kind == "f" and (span > 2**52 or not np.array_equal(key, np.floor(key))):
+            packed.append(key)
+            room = 0
+            continue
+        digits = (key - key.min() if key.dtype.kind == "f" else key).astype(np.int64)
+        digits -= digits.min()
+        if span <= room:
+            packed[-1] *= int(span)
+            packed[-1] += digits
+            room //= int(span)
+        else:
+            packed.append(digits)
+            room = 2**62 // int(span)
+    if len(packed) > 1:
+        return np.lexsort(packed[::-1])
+    return np.argsort(packed[0], kind="stable") if packed else np.arange(len(keys[0]))
+
+
+def natural_ranks(column: Column) -> np.ndarray:
+    """Rank the values so that 2-9 comes before 2-10."""
+    if len(column.values) > 50_000:  # ids, for which numeric or plain order is enough
+        numbers = parse_numbers(Column(np.arange(len(column.values)), column.values))
+        order = np.argsort(np.nan_to_num(numbers), kind="stable")
+    else:
+        order = np.array(index_natsorted([t[:200] for t in column.texts], alg=ns.IGNORECASE), int)
+    return np.argsort(order).astype(np.int32)
+
+
+def carried(values: np.ndarray, known: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Fill each gap from the row before it in its run, or else from the row after."""
+    if known.all() or not known.any():
+        return values
+    runs = np.cumsum(starts)
+    source = pd.Series(np.where(known, np.arange(len(values)), np.nan))
+    source = source.groupby(runs).ffill().groupby(runs).bfill()
+    return np.where(source.notna(), values[source.fillna(0).to_numpy(np.int64)], values)
+
+
+@dataclass(frozen=True)
+class Keys:
+    """What orders and divides events. `level` and `attempt` are natural ranks, -1 where blank."""
+
+    student: np.ndarray
+    level: np.ndarray
+    attempt: np.ndarray
+    time: np.ndarray | None
+    order: np.ndarray | None
+    content: tuple[np.ndarray, ...]
+
+    @property
+    def clocks(self) -> list[np.ndarray]:
+        return [clock for clock in (self.time, self.order) if clock is not None]
+
+
+def play_order(keys: Keys, rule: AttemptRule | None) -> tuple[np.ndarray, Keys, bool]:
+    """Return the order of the rows, the keys with gaps filled, and whether it spans attempts.
+
+    Where it does not (no clock, or one that restarts with each attempt), levels and attempts come
+    in natural order.
+    """
+    if not keys.clocks:
+        follows_file = rule is not None and bool(
+            rule.start or rule.end or rule.on_return or rule.carry_level
+        )
+        units = [] if follows_file else [keys.level, keys.attempt]
+        return sort_order([keys.student, *units]), keys, follows_file
+    by_file = sort_order([keys.student])
+    firsts = run_starts(keys.student[by_file])
+
+    def filled(clock: np.ndarray | None) -> np.ndarray | None:
+        if clock is None or not np.isnan(clock).any():
+            return clock
+        result = np.empty_like(clock)
+        result[by_file] = carried(clock[by_file], np.isfinite(clock[by_file]), firsts)
+        return result
+
+    keys = replace(keys, time=filled(keys.time), order=filled(keys.order))
+    clocks = [np.nan_to_num(clock, nan=0.0) for clock in keys.clocks]
+    steps = np.diff(clocks[0][by_file])[~run_starts(keys.student[by_file], keys.level[by_file])[1:]]
+    forward, back = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    del steps, by_file, firsts
+    spans = not _restarts(keys, clocks[0])
+    sort_keys = [keys.student, *([] if spans else [keys.level, keys.attempt]), *clocks]
+    # Ties follow the file where it is in order of time, and otherwise the events' own content.
+    if back > 9 * forward:
+        return len(keys.student) - 1 - sort_order([key[::-1] for key in sort_keys]), keys, spans
+    if forward < 9 * back:
+        sort_keys += [keys.level, keys.attempt, *keys.content]
+    return sort_order(sort_keys), keys, spans
+
+
+def _restarts(keys: Keys, clock: np.ndarray) -> bool:
+    """Whether a clock counts from each attempt's own start, so that attempts seem to overlap."""
+    if clock.max() > DATED:
+        return False
+    frame = pd.DataFrame({"s": keys.student, "l": keys.level, "a": keys.attempt, "t": clock})
+    units = frame.groupby(["s", "l", "a"])["t"].agg(["min", "max"]).sort_values(["s", "min", "max"])
+    first, last = units["min"].to_numpy(), units["max"].to_numpy()
+    later = ~run_starts(units.index.get_level_values("s").to_numpy())[1:]
+    if not later.any():
+        return False
+    early = np.median(first) - clock.min() <= np.median(last - first)
+    return bool(early and (first[1:] <= last[:-1])[later].mean() > 0.5)
+
+
+def divide(
+    keys: Keys, rule: AttemptRule, starts: np.ndarray, ends: np.ndarray, spans: bool
+) -> np.ndarray:
+    """Number the attempts of events that are in play order: by student, then as played."""
+    visits = run_starts(keys.student, keys.level)
+    tries = carried(keys.attempt, keys.attempt >= 0, visits)
+    rows = sort_order([keys.student, keys.level])
+    returned = visits[rows]
+    new = run_starts(keys.student[rows], keys.level[rows])
+    if tries.min() < tries.max():
+        mine = tries[rows]
+        # A counter that starts again on a later visit marks a replay, not more of attempt 1.
+        opening = mine[new][np.cumsum(new) - 1]
+        new[1:] |= returned[1:] & (mine[1:] < mine[:-1]) & (mine[1:] == opening[1:])
+        plays = np.cumsum(new, dtype=np.int32)
+        again = sort_order([plays, mine])
+        rows, returned, new = rows[again], returned[again], run_starts(plays[again], mine[again])
+        del mine, opening, plays, again
+    units = new.copy()
+    if rule.start:
+        # Events logged just before the first start belong to it.
+        begun = np.cumsum(starts[rows]) - starts[rows]
+        new |= starts[rows] & (begun > begun[units][np.cumsum(units) - 1])
+    if rule.end:
+        after = np.r_[False, ends[rows][:-1]]
+        new |= after & starts[rows] if rule.start else after
+    if rule.pause and keys.time is not None:
+        new[1:] |= np.diff(keys.time[rows]) > rule.pause
+    if rule.on_return:
+        new |= returned
+    if rule.each_row:
+        new[:] = True
+    first, last = rows[new], rows[np.r_[new[1:], True]]
+    by = [keys.student[first]]
+    if spans and keys.clocks:
+        clocks = keys.clocks
+        by += [np.nan_to_num(c[at]) for at in (first, last) for c in clocks]
+        by += [keys.level[first], tries[first]]
+    ranks = np.empty(len(first), np.int32)
+    ranks[sort_order([*by, first])] = np.arange(len(first))
+    numbers = np.empty(len(rows), np.int32)
+    numbers[rows] = ranks[np.cumsum(new) - 1]
+    return numbers
+
+
+def attach(attempts: pd.DataFrame, events: pd.DataFrame, by_start: bool) -> np.ndarray:
+    """Return the attempt that each event belongs to, or -1.
+
+    Both frames have `student` and perhaps `level`; attempts have `start` and `end`, events `time`.
+    An event joins the next attempt to end or, with `by_start`, the last one to have started.
+    """
+    edge = "start" if by_start else "end"
+    right = attempts.assign(time=attempts[edge], number=np.arange(len(attempts))).dropna()
+    left = events.assign(row=np.arange(len(events))).dropna()
+    joined = pd.merge_asof(
+        left.sort_values("time"),
+        right.sort_values("time", kind="stable"),
+        on="time",
+        by=[key for key in ("student", "level") if key in events],
+        direction="backward" if by_start else "forward",
+    )
+    numbers = np.full(len(events), -1, np.int32)
+    numbers[joined["row"]] = joined["number"].fillna(-1)
+    return numbers
