@@ -21,6 +21,12 @@ _HOMES = {
     "Study": "study",
     "analyze": "study",
     "open_study": "study",
+    "Override": "study",
+    "override": "study",
+    "score": "study",
+    "with_codes": "study",
+    "study_tables": "export.tables",
+    "report": "export.report",
 }
 __all__ = list(_HOMES)
 

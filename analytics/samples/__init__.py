@@ -1,0 +1,62 @@
+"""The simulated samples in sample_data, and the simulators that make them."""
+
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from analytics.paths import app_dir
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A log for the main job. `settings` holds the fields of `Settings` that it changes."""
+
+    name: str
+    title: str
+    about: str
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def recipe(self) -> Path:
+        return sample_file(f"{self.name}.toml")
+
+    @property
+    def files(self) -> list[Path]:
+        """The log, then any side table."""
+        return sorted(sample_file("").glob(f"{self.name}_simulated*"))
+
+
+SAMPLES = {
+    sample.name: sample
+    for sample in (
+        Sample(
+            "beanstalk",
+            "Beanstalk",
+            "177 simulated children in seven classes balance a scale over 93 levels.",
+        ),
+        Sample(
+            "number_jumble",
+            "Number Jumble",
+            "119 simulated players of one multiplication grid; ten of them add instead.",
+            {"holdout_share": 0.0},
+        ),
+    )
+}
+SIMULATORS = ("beanstalk", "number_jumble")
+"""Modules of this package whose `tables()` gives files of sample_data by name."""
+
+
+def sample_file(name: str) -> Path:
+    return app_dir() / "sample_data" / name
+
+
+def write_tables(folder: Path) -> None:
+    """Run every simulator and write its tables."""
+    for simulator in SIMULATORS:
+        for name, table in import_module(f"{__name__}.{simulator}").tables().items():
+            packing = {"method": "gzip", "mtime": 0} if name.endswith(".gz") else None
+            separator = "\t" if ".tsv" in name else ","
+            table.to_csv(
+                folder / name, sep=separator, index=False, lineterminator="\n", compression=packing
+            )

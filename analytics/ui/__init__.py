@@ -1,0 +1,1 @@
+"""Streamlit helpers and the launcher. Nothing else in the package imports streamlit."""

@@ -1,0 +1,97 @@
+"""A class at a glance, and one student's path. Both show each student's own outcomes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from analytics.charts.theme import (
+    GREY,
+    TONES,
+    faded,
+    figure,
+    label_colours,
+    named_axis,
+    plain,
+)
+from analytics.strategies.cohort import Cohort
+from analytics.strategies.help import level_results
+from analytics.wording import count
+
+RESULTS = (
+    ("Solved at once", "square", faded(TONES["good"][0], 0.55)),
+    ("Solved after more tries", "circle", TONES["mixed"][0]),
+    ("Solved with help", "diamond", TONES["helped"][0]),
+    ("Not solved", "x", TONES["poor"][0]),
+    ("Played, no outcome", "square-open", GREY),
+)
+
+
+def grid_figure(cohort: Cohort, students: Sequence[str]) -> go.Figure:
+    """Students x levels. A mark's `customdata` is its student's position in `students`."""
+    results = level_results(cohort.only(students))
+    solved = results["solved"]
+    cases = [solved.isna(), solved == 0, results["helped"], results["tries"] > 1]
+    kind = np.select(cases, [4, 3, 2, 1], 0)
+    levels = results["level"].cat.remove_unused_categories()
+    row = pd.Index(students).get_indexer(results["student"])
+    size = float(np.clip(750 / max(len(levels.cat.categories), 1), 4, 13))
+    traces = []
+    for i, (name, symbol, colour) in enumerate(RESULTS):
+        own = results[kind == i]
+        hover = [
+            f"{plain(r.student)}, level {plain(r.level)}<br>"
+            f"{name} ({count(r.tries, 'try', 'tries')})"
+            for r in own.itertuples()
+        ]
+        trace = {
+            "type": "scatter",
+            "mode": "markers",
+            "name": name,
+            "x": levels.cat.codes.to_numpy()[kind == i],
+            "y": row[kind == i],
+            "customdata": row[kind == i].tolist(),
+            "marker": {"symbol": symbol, "color": colour, "size": size},
+            "hovertext": hover,
+            "hoverinfo": "text",
+        }
+        traces += [trace] if len(own) else []
+    width = len(levels.cat.categories)
+    return figure(
+        traces,
+        130 + 18 * len(students),
+        xaxis=named_axis(list(levels.cat.categories), "Level", 24, range=[-1, width]),
+        yaxis=named_axis(students, most=100, range=[len(students) - 0.3, -0.7]),
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom", "itemsizing": "constant"},
+        showlegend=True,
+    )
+
+
+def path_figure(cohort: Cohort, story: pd.DataFrame) -> go.Figure:
+    """Every attempt of `student_story`, in the order played, in the band of its own label."""
+    bands, colours = list(cohort.bands), label_colours(cohort.bands)
+    y = story["own_label"].cat.codes.to_numpy()
+    hover = [
+        f"Level {plain(r.level)}, try {r.attempt}: {r.result}<br>{plain(r.did, 90)}"
+        for r in story.itertuples()
+    ]
+    trace = {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "y": y,
+        "line": {"color": faded(GREY, 0.5), "width": 1},
+        "marker": {
+            "color": [colours[label] for label in story["own_label"]],
+            "symbol": story["outcome"].map({1.0: "circle", 0.0: "x"}).fillna("square").tolist(),
+            "size": 9,
+        },
+        "hovertext": hover,
+        "hoverinfo": "text",
+    }
+    return figure(
+        [trace],
+        120 + 40 * len(bands),
+        xaxis=named_axis(list(story["level"]), "Level of each attempt, in the order played", 20),
+        yaxis=named_axis(bands, range=[len(bands) - 0.5, -0.5], showgrid=True),
+    )

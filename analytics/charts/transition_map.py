@@ -1,0 +1,265 @@
+"""The group transition map (Figure 22), and the overview of the whole game above it."""
+
+from collections.abc import Sequence
+from string import ascii_uppercase
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from analytics.charts.theme import (
+    ACCENT,
+    GREY,
+    Trace,
+    axis,
+    faded,
+    figure,
+    label_colours,
+    named_axis,
+    plain,
+    series_style,
+)
+from analytics.strategies.callouts import Callout
+from analytics.strategies.transitions import SKIPPED, STOPPED, Paths, TransitionMap, label_shares
+from analytics.wording import count
+
+HEIGHT, HEADER, GAP, NODE_WIDTH = 560, 22, 3, 0.26
+"""The map is laid out in pixels, so that headers and gaps suit any number of students."""
+_ALONG = np.linspace(0, 1, 9)
+_EASED = _ALONG**2 * (3 - 2 * _ALONG)
+
+
+def band_layout(*maps: TransitionMap) -> tuple[pd.DataFrame, float]:
+    """Each band's top and height, and the pixels for all students. Maps given together align."""
+    needs = []
+    for found in maps:
+        cells = found.nodes.groupby(["label", "step"], observed=True)["students"]
+        shares = pd.DataFrame({"share": cells.sum() / len(found.node_of), "nodes": cells.size()})
+        needs.append(shares.groupby("label", observed=True).max())
+    need = pd.concat(needs).groupby("label", observed=True).max()
+    # Labels keep their band even where nobody has them; only unused absences are left out.
+    kept = [b for b in maps[0].bands if b in need.index or b not in (SKIPPED, STOPPED)]
+    need = need.set_axis(need.index.astype(str)).reindex(kept, fill_value=0)
+    fixed = HEADER + GAP * (need["nodes"] + 1)
+    scale = max(HEIGHT - fixed.sum(), 240) / need["share"].sum()
+    heights = fixed + scale * need["share"]
+    return pd.DataFrame({"top": heights.cumsum() - heights, "height": heights}), scale
+
+
+def map_figure(
+    found: TransitionMap,
+    callouts: Sequence[Callout] = (),
+    selected: int | None = None,
+    follow: Sequence[str] = (),
+    beside: Sequence[TransitionMap] = (),
+) -> go.Figure:
+    """Draw a map. A node's `customdata` is its row in `found.nodes`."""
+    bands, scale = band_layout(found, *beside)
+    unit, cohort = scale / len(found.node_of), found.paths.cohort
+    nodes = found.nodes.assign(height=found.nodes["students"] * unit)
+    stacked = (nodes["height"] + GAP).groupby([nodes["step"], nodes["label"]], observed=True)
+    starts = bands["top"].reindex(nodes["label"]).to_numpy() + HEADER
+    nodes["top"] = starts + stacked.cumsum() - nodes["height"] - GAP
+    colours = label_colours(cohort.bands)
+
+    shapes, notes = [], []
+    for i, (label, band) in enumerate(bands.iterrows()):
+        across = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "line": {"width": 0}}
+        shade = {"fillcolor": faded(GREY, 0.03 if i % 2 else 0.1), "layer": "below"}
+        shapes.append({**across, **shade, "y0": band["top"], "y1": band["top"] + band["height"]})
+        title = f'<span style="color:{colours[str(label)]}">■</span> <b>{plain(label, 60)}</b>'
+        corner = {"xref": "paper", "x": 0, "xanchor": "left", "yanchor": "top"}
+        notes.append({**corner, "y": band["top"], "text": title, "showarrow": False})
+
+    first, last = found.first, found.first + len(found.columns) - 1
+    clustered = set(cohort.clusters.index.get_level_values("level"))
+    names = [
+        name if cohort.free_order or name in clustered else f"{name} *" for name in found.columns
+    ]
+    title = "nth level played" if cohort.free_order else "Level"
+    if any(name.endswith(" *") for name in names):
+        title += "   (* not clustered: each attempt is labelled by itself)"
+    x_axis = named_axis(names, title, range=[first - 0.4, last + 0.4], fixedrange=True)
+    x_axis["tickvals"] = [first + tick for tick in x_axis["tickvals"]]
+    total = float(bands["height"].sum())
+    return figure(
+        [
+            *_ribbons(found, nodes, unit, colours, selected),
+            *_nodes(found, nodes, colours, selected),
+            *_followed(found, nodes, follow),
+        ],
+        int(total) + 90 + 20 * bool(follow),
+        xaxis=x_axis,
+        yaxis={"visible": False, "range": [total, 0], "fixedrange": True},
+        shapes=shapes,
+        annotations=[*notes, *_letters(callouts, first, last)],
+        legend={"orientation": "h", "x": 0, "y": 1.04, "yanchor": "bottom"},
+        barmode="overlay",
+        hovermode="closest",
+        uniformtext={"minsize": 10, "mode": "hide"},
+    )
+
+
+def _ribbons(
+    found: TransitionMap,
+    nodes: pd.DataFrame,
+    unit: float,
+    colours: dict[str, str],
+    selected: int | None,
+) -> list[Trace]:
+    """One trace per colour: a trace per ribbon takes the browser three times as long."""
+    flows = found.flows
+    source, target = flows["source"].to_numpy(), flows["target"].to_numpy()
+    width, tops = flows["students"] * unit, nodes["top"].to_numpy()
+    # Flows are sorted by source, then target, so stacking them in order keeps them untwisted.
+    leave = (tops[source] + width.groupby(source).cumsum() - width).to_numpy()[:, None]
+    enter = (tops[target] + width.groupby(target).cumsum() - width).to_numpy()[:, None]
+    x = nodes["step"].to_numpy()[source, None] + NODE_WIDTH / 2 + (1 - NODE_WIDTH) * _ALONG
+    y, gap = leave + (enter - leave) * _EASED, np.full((len(flows), 1), np.nan)
+    xs = np.hstack([x, x[:, ::-1], gap]).astype(np.float32)
+    ys = np.hstack([y, y[:, ::-1] + width.to_numpy()[:, None], gap]).astype(np.float32)
+
+    labels = nodes["label"].to_numpy()
+    lit = (source == selected) | (target == selected)
+    traces = []
+    for label in found.bands:
+        for part, opacity in ((~lit, 0.3 if selected is None else 0.1), (lit, 0.65)):
+            own = part & (labels[source] == label)
+            if own.any():
+                outline = {"x": xs[own].ravel(), "y": ys[own].ravel(), "mode": "none"}
+                fill = {"fill": "toself", "fillcolor": faded(colours[label], opacity)}
+                traces.append({**_SILENT, **outline, **fill})
+    hover = [
+        f"{count(n, 'student')}<br>{plain(labels[a])} → {plain(labels[b])}"
+        for a, b, n in flows.itertuples(index=False)
+    ]
+    middle = {"x": x[:, len(_ALONG) // 2], "y": ((leave + enter)[:, 0] + width.to_numpy()) / 2}
+    unseen = {"mode": "markers", "marker": {"size": 6, "color": "rgba(140,140,140,0)"}}
+    return [*traces, {**_SILENT, **middle, **unseen, "hovertext": hover, "hoverinfo": "text"}]
+
+
+_SILENT = {"type": "scatter", "showlegend": False, "hoverinfo": "skip"}
+
+
+def _nodes(
+    found: TransitionMap, nodes: pd.DataFrame, colours: dict[str, str], selected: int | None
+) -> list[Trace]:
+    """Bars, since clicks reach Python from bars but not from Sankey nodes."""
+    paths = found.paths
+    about = paths.cohort.clusters[["name", "trust"]].to_dict("index")
+    known = paths.steps["outcome"].notna().any()
+
+    def hover(node: pd.Series) -> str:
+        lines = [f"<b>{plain(node.label)}</b>, {plain(paths.place(node.step))}"]
+        if node.cluster:
+            cluster = about[paths.columns[node.step], node.cluster]
+            lines.append(f"Cluster {node.cluster}: {plain(cluster['name'])} ({cluster['trust']})")
+        played = known and node.label not in (SKIPPED, STOPPED)
+        lines.append(count(node.students, "student") + played * f"; {node.solved:,} solved it")
+        return "<br>".join(lines)
+
+    return [
+        {
+            "type": "bar",
+            "name": plain(label),
+            "x": own["step"].to_numpy(),
+            "base": own["top"].to_numpy(),
+            "y": own["height"].clip(lower=2).to_numpy(),
+            "width": NODE_WIDTH,
+            "marker": {
+                "color": colours[str(label)],
+                "line": {"color": ACCENT, "width": np.where(own.index == selected, 3, 0)},
+            },
+            "unselected": {"marker": {"opacity": 1}},
+            "text": [str(cluster or "") for cluster in own["cluster"]],
+            "textposition": "inside",
+            "textangle": 0,
+            "insidetextanchor": "middle",
+            "textfont": {"color": "#111", "size": 10},
+            "customdata": own.index.tolist(),
+            "hovertext": [hover(node) for node in own.itertuples()],
+            "hoverinfo": "text",
+            "showlegend": False,
+        }
+        for label, own in nodes.groupby("label", observed=True)
+    ]
+
+
+def _followed(found: TransitionMap, nodes: pd.DataFrame, follow: Sequence[str]) -> list[Trace]:
+    """A line per student; its marks show the student's own outcome, whatever the cluster's."""
+    steps, traces = found.paths.steps, []
+    students = steps["student"].cat.categories
+    for i, student in enumerate(follow):
+        if student not in students:
+            continue
+        visited = nodes.loc[found.node_of[students.get_loc(student)]]
+        own = steps[steps["student"] == student].set_index("step").reindex(visited["step"])
+        words = own["outcome"].map({1.0: "solved it", 0.0: "did not solve it"}).fillna("")
+        style = series_style(2 * i)
+        symbols = own["outcome"].map({1.0: "circle", 0.0: "x"}).fillna("circle-open").tolist()
+        outline = {"color": "#fff", "width": 1}
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "lines+markers",
+                "name": plain(student, 30),
+                "showlegend": True,
+                "x": visited["step"].to_numpy(),
+                "y": (visited["top"] + visited["height"] * (i + 1) / (len(follow) + 1)).to_numpy(),
+                "line": {**style["line"], "width": 3, "dash": ("solid", "dot", "dash")[i % 3]},
+                "marker": {**style["marker"], "symbol": symbols, "size": 11, "line": outline},
+                "hovertext": [f"{plain(student)} {word}" for word in words],
+                "hoverinfo": "text",
+            }
+        )
+    return traces
+
+
+def _letters(callouts: Sequence[Callout], first: int, last: int) -> list[Trace]:
+    at: dict[int, list[str]] = {}
+    for letter, callout in zip(ascii_uppercase, callouts, strict=False):
+        if callout.step is not None and first <= callout.step <= last:
+            at.setdefault(callout.step, []).append(letter)
+    badge = {"yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False, "bgcolor": ACCENT}
+    return [
+        {**badge, "x": step, "text": f"<b>{' '.join(letters)}</b>", "font": {"color": "#fff"}}
+        for step, letters in at.items()
+    ]
+
+
+def overview_figure(
+    paths: Paths, callouts: Sequence[Callout] = (), window: tuple[int, int] | None = None
+) -> go.Figure:
+    """The share of students with each label in every column; the rest did not play it."""
+    counts, colours = label_shares(paths), label_colours(paths.cohort.bands)
+    everyone = len(paths.steps["student"].cat.categories)
+    places = [plain(paths.place(step)) for step in counts.index]
+    traces = [
+        {
+            "type": "bar",
+            "name": plain(label, 40),
+            "y": (students / everyone).to_numpy(),
+            "marker": {"color": colours[str(label)], "line": {"width": 0}},
+            "hovertext": [
+                f"{place}<br>{plain(label)}: {count(n, 'student')}"
+                for place, n in zip(places, students, strict=True)
+            ],
+            "hoverinfo": "text",
+        }
+        for label, students in counts.items()
+    ]
+    shapes = []
+    if window:
+        box = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "line": {"color": ACCENT}}
+        shapes.append({**box, "x0": window[0] - 0.5, "x1": window[1] + 0.5})
+    return figure(
+        traces,
+        190,
+        barmode="stack",
+        bargap=0.08,
+        xaxis=named_axis(paths.columns, most=16, fixedrange=True),
+        yaxis=axis("Students", range=[1, 0], showticklabels=False, fixedrange=True, showgrid=False),
+        legend={"orientation": "h", "x": 0, "y": 1.2, "yanchor": "bottom", "traceorder": "normal"},
+        shapes=shapes,
+        annotations=_letters(callouts, 0, len(paths.columns)),
+    )

@@ -1,0 +1,112 @@
+"""Fit and agreement on one level, as k and theta change (Figure 17, Table 21)."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from analytics.charts.theme import (
+    GREY,
+    INK,
+    Trace,
+    axis,
+    cluster_colour,
+    faded,
+    figure,
+    heatmap,
+    named_axis,
+    series_style,
+)
+from analytics.clustering import ALGORITHMS
+from analytics.strategies.results import LevelFit, Solution
+from analytics.strategies.review import kappa_matrix, title
+
+
+def algorithm_style(algorithm: str) -> Trace:
+    return series_style(list(ALGORITHMS).index(algorithm))
+
+
+def k_axis() -> Trace:
+    return axis("Number of clusters, k", dtick=1, showgrid=False)
+
+
+def k_band(k: int) -> Trace:
+    """A shape that shades the k in focus."""
+    box = {"type": "rect", "yref": "paper", "x0": k - 0.3, "x1": k + 0.3, "y0": 0, "y1": 1}
+    return {**box, "fillcolor": faded(GREY, 0.18), "line": {"width": 0}, "layer": "below"}
+
+
+def dbi_figure(fit: LevelFit, k: int, marks: Mapping[str, Solution]) -> go.Figure:
+    """DBI by k for each algorithm. `marks` names the solutions to ring."""
+    traces = []
+    for algorithm in dict.fromkeys(s.algorithm for s in fit.solutions):
+        own = {s.k: s for s in fit.solutions if s.algorithm == algorithm}
+        ks = range(min(own), max(own) + 1)
+        trace = {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": title(algorithm),
+            "x": list(ks),
+            "y": [own[n].dbi if n in own else None for n in ks],
+            "hovertext": [_about(fit, own[n]) if n in own else "" for n in ks],
+            "hoverinfo": "text",
+        }
+        traces.append(trace | algorithm_style(algorithm))
+    for (name, solution), symbol in zip(
+        marks.items(), ("circle-open", "square-open"), strict=False
+    ):
+        ring = {"symbol": symbol, "size": 22, "color": "#d55e00", "line": {"width": 2.5}}
+        point = {"type": "scatter", "mode": "markers", "x": [solution.k], "y": [solution.dbi]}
+        traces.append({**point, "name": name, "marker": ring, "hoverinfo": "skip"})
+    y_axis = axis("DBI (lower is tighter)", rangemode="tozero")
+    return figure(traces, 310, xaxis=k_axis(), yaxis=y_axis, shapes=[k_band(k)])
+
+
+def _about(fit: LevelFit, solution: Solution) -> str:
+    sizes = ", ".join(f"{size:.0f}" for size in np.bincount(solution.labels, fit.weights))
+    theta = "" if solution.theta is None else f", theta {solution.theta:.2f}"
+    return f"{title(solution.algorithm)}{theta}: DBI {solution.dbi:.2f}<br>sizes {sizes}"
+
+
+def kappa_figure(fit: LevelFit, k: int, algorithms: Sequence[str]) -> go.Figure:
+    return heatmap(
+        kappa_matrix(fit, k, algorithms), f"Kappa at k = {k}", "", ".2f", top=1, height=310
+    )
+
+
+def sizes_figure(sizes: pd.DataFrame) -> go.Figure:
+    """`sizes` has algorithm, cluster, attempts and students: one stacked bar per algorithm."""
+    algorithms = list(dict.fromkeys(sizes["algorithm"]))
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "x": sizes["attempts"].tolist(),
+        "y": [algorithms.index(name) for name in sizes["algorithm"]],
+        "marker": {"color": [cluster_colour(c) for c in sizes["cluster"]]},
+        "text": [f"{row.attempts:,} ({row.students:,})" for row in sizes.itertuples()],
+        "textposition": "inside",
+        "insidetextanchor": "middle",
+        "textangle": 0,
+        "textfont": {"color": INK},
+        "hovertext": [
+            f"Cluster {row.cluster}: {row.attempts:,} attempts by {row.students:,} students"
+            for row in sizes.itertuples()
+        ],
+        "hoverinfo": "text",
+    }
+    return figure(
+        [trace],
+        80 + 36 * len(algorithms),
+        barmode="stack",
+        margin={"l": 10, "r": 10, "t": 4, "b": 10},
+        xaxis=axis("Training attempts in each cluster (students in brackets)"),
+        yaxis=named_axis([title(name) for name in algorithms], autorange="reversed"),
+    )
+
+
+def reach_figure(reach: pd.DataFrame) -> go.Figure:
+    """The clusters that ROCK is left with at each theta and k, shaded where that is k."""
+    table = reach.T.rename(columns="{:.2f}".format)
+    reached = table.eq(table.index.to_series(), axis=0)
+    return heatmap(table, "Theta", "k", shade=reached, top=1, height=80 + 26 * len(table))

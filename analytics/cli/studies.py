@@ -1,0 +1,81 @@
+"""Commands that show a study: serve, export and report."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from analytics.cli.common import Commands, check_out, command, positive, say
+from analytics.paths import write_atomically, write_files
+
+
+def register(commands: Commands) -> None:
+    parser = command(commands, "export", export)
+    _add_study(parser, "DIR")
+    parser.add_argument("--xlsx", action="store_true", help="also write one Excel workbook")
+    about = "also write the study file, to share with the tables"
+    parser.add_argument("--with-study", action="store_true", help=about)
+
+    parser = command(commands, "report", report)
+    _add_study(parser, "FILE.html")
+    parser.add_argument("--edition", choices=("teacher", "reviewer"), default="teacher")
+    parser.add_argument("--class", dest="group", metavar="NAME", help="this class only")
+
+    parser = command(commands, "serve", serve)
+    parser.add_argument("study", type=Path, nargs="?", metavar="STUDY")
+    parser.add_argument("--port", type=positive, metavar="N")
+    about = "listen on this address, not on loopback; with --read-only, print a link per class"
+    parser.add_argument("--host", metavar="H", help=about)
+    parser.add_argument("--read-only", action="store_true", help="show the teacher's pages only")
+
+
+def _add_study(parser: argparse.ArgumentParser, out: str) -> None:
+    parser.add_argument("study", type=Path, metavar="STUDY")
+    parser.add_argument("--out", type=Path, required=True, metavar=out)
+    parser.add_argument("--codes", action="store_true", help="replace student ids with codes")
+
+
+def _open(arguments: argparse.Namespace) -> Any:
+    from analytics.study import open_study, with_codes
+
+    study = open_study(arguments.study)
+    return with_codes(study)[0] if arguments.codes else study
+
+
+def export(arguments: argparse.Namespace) -> None:
+    """write a study's tables as CSV, with its recipe and the command that repeats it"""
+    from analytics.export.files import csv_files, xlsx_bytes
+    from analytics.export.methods import repeat_command
+    from analytics.export.tables import study_tables
+    from analytics.study.archive import study_bytes
+
+    study = _open(arguments)
+    tables = study_tables(study)
+    files = csv_files(tables)
+    if study.levels:
+        files["recipe.toml"] = study.recipe.to_toml().encode()
+        files["repeat.txt"] = f"{repeat_command(study)}\n".encode()
+    if arguments.xlsx:
+        files["tables.xlsx"] = xlsx_bytes(tables)
+    if arguments.with_study:
+        if arguments.out.is_dir():
+            check_out(arguments.out / "study.playlens", [arguments.study])
+        files["study.playlens"] = study_bytes(study)
+    write_files(files, arguments.out)
+    say(f"Wrote {', '.join(files)} to {arguments.out}")
+
+
+def report(arguments: argparse.Namespace) -> None:
+    """write a study as one offline HTML file"""
+    from analytics.export.report import report
+
+    check_out(arguments.out, [arguments.study])
+    page = report(_open(arguments), arguments.edition, arguments.group)
+    write_atomically(arguments.out, page.encode())
+    say(f"Wrote {arguments.out}")
+
+
+def serve(arguments: argparse.Namespace) -> None:
+    """open the dashboard"""
+    from analytics.ui.server import serve
+
+    serve(arguments.study, arguments.host, arguments.port, arguments.read_only)

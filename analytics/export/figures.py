@@ -1,0 +1,37 @@
+"""A study's figures about the whole game."""
+
+from collections.abc import Callable
+from functools import partial
+
+import plotly.graph_objects as go
+
+from analytics.charts.agreement import glance_figure
+from analytics.charts.theme import heatmap
+from analytics.charts.transition_map import map_figure, overview_figure
+from analytics.charts.validation import holdout_figure
+from analytics.strategies.callouts import callouts
+from analytics.strategies.review import agreement_rows
+from analytics.strategies.transitions import label_matrix, paths, readable_map
+from analytics.study import Study, cohort_fit
+
+
+def study_figures(study: Study) -> dict[str, Callable[[], go.Figure]]:
+    """By file name, a function that draws each figure about the whole game."""
+    if not study.levels:
+        return {}
+    walked = paths(study.cohort)
+    figures: dict[str, Callable[[], go.Figure]] = {
+        "map": lambda: map_figure(readable_map(walked), callouts(walked)),
+        "overview": lambda: overview_figure(walked, callouts(walked)),
+        "label_moves": lambda: heatmap(label_matrix(walked), "To", "From"),
+    }
+    if study.clustered:
+        figures["holdout"] = lambda: holdout_figure(cohort_fit(study))
+    if any(fit.agreements for fit in study.fits.values()):
+        figures["agreement"] = partial(agreement_glance, study)
+    return figures
+
+
+def agreement_glance(study: Study) -> go.Figure:
+    chosen = {level: found.solution.k for level, found in study.clustered.items()}
+    return glance_figure(agreement_rows(list(study.fits.values())), chosen)

@@ -1,0 +1,162 @@
+"""The report: one offline HTML file, in a teacher's or a reviewer's edition."""
+
+from collections.abc import Iterator
+from importlib import import_module
+
+import pandas as pd
+
+from analytics.charts.profiles import profile_figure
+from analytics.charts.students import grid_figure
+from analytics.charts.theme import heatmap
+from analytics.charts.transition_map import map_figure, overview_figure
+from analytics.charts.tuning import dbi_figure, kappa_figure
+from analytics.charts.validation import holdout_figure
+from analytics.errors import InputError
+from analytics.export.figures import agreement_glance
+from analytics.export.html import render
+from analytics.export.methods import methods, repeat_command, rule_words, settings_table
+from analytics.export.sections import Block, Chooser, Code, Edition, Panel, Section
+from analytics.export.tables import levels_table
+from analytics.strategies.callouts import callouts, lettered
+from analytics.strategies.cohort import Cohort
+from analytics.strategies.help import CAUTION, help_finding, needs_help
+from analytics.strategies.transitions import (
+    MOST_COLUMNS,
+    USUAL_COLUMNS,
+    label_matrix,
+    paths,
+    readable_map,
+)
+from analytics.study import Study, cohort_fit, findings
+from analytics.study.scoring import fit_finding
+from analytics.wording import count
+
+MOST_MAPS, GRID_STUDENTS, MOST_GRIDS, MOST_ROWS = 10, 40, 5, 300
+
+
+def report(study: Study, edition: Edition = "teacher", group: str | None = None) -> str:
+    """Return the report's HTML. With `group`, it names and counts that class's students only."""
+    if edition not in ("teacher", "reviewer"):
+        raise InputError(f"There is no edition {edition!r}. Choose teacher or reviewer.")
+    sections: list[Section] = []
+    if study.levels or group is not None:
+        cohort = study.cohort if group is None else study.cohort.in_group(group)
+        sections += [*_maps(study, cohort, group), _profiles(study, cohort)]
+        sections += _review(study) if edition == "reviewer" else [_class(cohort)]
+    # Other evidence is about everyone, so one class's report leaves it out.
+    for name, result in study.evidence.items() if group is None else ():
+        sections += import_module(f"{__package__}.{name}").sections(result, edition)
+    if study.levels:
+        sections.append(_methods(study, group) if edition == "reviewer" else _how(study))
+    about = f"{edition.capitalize()}'s report" + (f" for {group}" if group is not None else "")
+    return render(study.title, about, sections)
+
+
+def _maps(study: Study, cohort: Cohort, group: str | None) -> Iterator[Section]:
+    walked = paths(cohort)
+    notes, width = callouts(walked), len(walked.columns)
+    blocks: list[Block] = [findings.study_finding(study)] if group is None else []
+    if width > 1:
+        blocks += [overview_figure(walked, notes), lettered(notes)]
+    blocks.append(
+        "Each block is a cluster of first attempts, as tall as its students are many; ribbons show "
+        "where they went next. Click a block to see its level's profiles."
+    )
+    stride = min(max(USUAL_COLUMNS, -(-width // MOST_MAPS)), MOST_COLUMNS - 1)
+    starts = range(0, max(width - 1, 1), stride)
+    for first in starts[:MOST_MAPS]:
+        figure = map_figure(readable_map(walked, first, min(first + stride, width - 1)), notes)
+        opens = {} if cohort.free_order else dict(enumerate(walked.columns[: first + stride + 1]))
+        blocks.append(figure.update_layout(meta={"opens": opens}))
+    if len(starts) > MOST_MAPS:
+        blocks.append(f"The maps stop after {MOST_MAPS * stride:,} of {width:,} columns.")
+    yield Section("Transition map", findings.map_finding(walked), tuple(blocks))
+    if width > 1:
+        matrix = heatmap(label_matrix(walked), "Next level", "This level")
+        yield Section("Moves between labels", "How often each label led to each other.", (matrix,))
+
+
+def _profiles(study: Study, cohort: Cohort) -> Section:
+    panels = [
+        Panel(
+            f"{cluster}. {row['name']}",
+            (
+                f"{row['label']}; {row['trust']}. {findings.cluster_facts(cohort, level, cluster)}",
+                profile_figure(study.profiles[level], cluster),
+                row["summary"],
+            ),
+            level,
+        )
+        for (level, cluster), row in cohort.clusters.iterrows()
+    ]
+    if not panels:
+        return Section("Profiles", "No level has clusters, so there are no profiles.")
+    lead = "What each cluster's attempts look like, over all students in the study."
+    return Section("Profiles", lead, (Chooser("Level", tuple(panels)),))
+
+
+def _class(cohort: Cohort) -> Section:
+    flagged, students = needs_help(cohort), list(cohort.students.index)
+    blocks: list[Block] = [CAUTION, *_cut(flagged.rename(columns=str.capitalize))]
+    if len(students) <= GRID_STUDENTS * MOST_GRIDS:
+        starts = range(0, len(students), GRID_STUDENTS)
+        blocks += [grid_figure(cohort, students[n : n + GRID_STUDENTS]) for n in starts]
+    else:
+        blocks.append("Make a report for one class to see each student's levels.")
+    return Section("Who needs help", help_finding(cohort, flagged), tuple(blocks))
+
+
+def _cut(table: pd.DataFrame) -> list[Block]:
+    if len(table) <= MOST_ROWS:
+        return [table] if len(table) else []
+    return [table[:MOST_ROWS], f"The first {MOST_ROWS} of {len(table):,} rows; exports have all."]
+
+
+def _review(study: Study) -> Iterator[Section]:
+    levels = levels_table(study).drop(columns=["training_students", "theta"])
+    levels["reason"] = levels["reason"].mask(levels["status"] == "clustered", "")
+    lead = f"{len(study.clustered):,} of {count(len(study.levels), 'level')} have clusters."
+    yield Section("Levels", lead, tuple(_cut(levels.rename(columns=lambda n: n.replace("_", " ")))))
+    panels = []
+    for level, fit in study.fits.items():
+        if fit.solutions:
+            used = study.clustered[level].solution if level in study.clustered else None
+            k = used.k if used else fit.solutions[0].k
+            curves = dbi_figure(fit, k, {"In use": used} if used else {})
+            kappas = kappa_figure(fit, k, study.settings.algorithms)
+            agreed = findings.agreement_finding(fit, k, study.settings.min_kappa)
+            panels.append(Panel("Fit", (curves, findings.level_finding(study, level)), level))
+            panels.append(Panel("Agreement", (kappas, agreed), level))
+    if any(fit.agreements for fit in study.fits.values()):
+        blocks = (agreement_glance(study), Chooser("Level", tuple(panels)))
+        yield Section("Agreement", "How far the algorithms agree on each level.", blocks)
+    if study.clustered:
+        trust = study.clusters["trust"].value_counts()
+        words = ", ".join(f"{n:,} {word}" for word, n in trust.items())
+        shown = (holdout_figure(cohort_fit(study)),) if study.holdout else ()
+        yield Section("Holdout and trust", fit_finding(study), (*shown, f"Clusters: {words}."))
+
+
+def _methods(study: Study, group: str | None) -> Section:
+    # The recipe's filters and the reader's notes can quote the ids of other classes' students.
+    private = group is not None
+    recipe = study.recipe.model_copy(update={"filters": ()}) if private else study.recipe
+    blocks: list[Block] = [*methods(study, with_notes=not private), settings_table(study.settings)]
+    blocks += ["To repeat the analysis:", Code(repeat_command(study))]
+    blocks += ["With this recipe.toml:", Code(recipe.to_toml())]
+    return Section("Methods", "", tuple(blocks))
+
+
+def _how(study: Study) -> Section:
+    blocks = (
+        "Attempts on each level were grouped by what students did, using several methods. Groups "
+        f"are shown only where the methods agree and do better than chance: on "
+        f"{len(study.clustered):,} of {count(len(study.levels), 'level')}. On the others each "
+        f"attempt is labelled by itself. {count(len(study.overrides), 'level')} set by hand.",
+        "A group of attempts takes the first label that fits:",
+        [rule_words(rule) for rule in study.recipe.labels],
+        findings.TRUST,
+        f"Made with Playlens {study.versions.get('playlens', '')}, seed {study.settings.seed}. "
+        "The reviewer's edition gives the full method.",
+    )
+    return Section("Methods", "", blocks)

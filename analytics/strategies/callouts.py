@@ -1,0 +1,152 @@
+"""The notes that the dissertation wrote by hand on its map, computed and tested for chance.
+
+Each compares students with themselves, on their own outcomes. The four tested kinds share a 5%
+chance of any false call-out.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from string import ascii_uppercase
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtr, stdtr
+
+from analytics.strategies.transitions import Paths
+from analytics.wording import count
+
+ALPHA = 0.05 / 4
+LEAST_CHANGE = 0.15
+LEAST_STUDENTS = 5
+RARE_SHARE = 0.15
+MOST_OF_A_KIND = 2
+
+
+@dataclass(frozen=True)
+class Callout:
+    """`kind` is drop, catch on, reliance, after help or rare; `step` is its column, if any."""
+
+    kind: str
+    step: int | None
+    text: str
+
+
+def callouts(paths: Paths) -> list[Callout]:
+    """All call-outs: those about one column in play order, then those about the whole game."""
+    placed = sorted([*_shifts(paths), *_rare(paths)], key=lambda callout: callout.step or 0)
+    return [*placed, *_reliance(paths), *_after_help(paths)]
+
+
+def lettered(found: Sequence[Callout]) -> list[str]:
+    """Each call-out's text after the letter that marks it on the map."""
+    return [f"{letter}. {c.text}" for letter, c in zip(ascii_uppercase, found, strict=False)]
+
+
+def _unaided(paths: Paths, steps: pd.DataFrame) -> np.ndarray:
+    helped = paths.cohort.toned(steps["own_label"], "helped")
+    return (steps["outcome"].to_numpy() == 1) & ~helped
+
+
+def _helped_label(paths: Paths) -> str:
+    return " or ".join(f"“{name}”" for name, tone in paths.cohort.bands.items() if tone == "helped")
+
+
+def _shifts(paths: Paths) -> list[Callout]:
+    """Exact McNemar tests between neighbouring columns, corrected for their number."""
+    before, after = paths.moves
+    known = before["outcome"].notna().to_numpy() & after["outcome"].notna().to_numpy()
+    was, now = _unaided(paths, before)[known], _unaided(paths, after)[known]
+    step, width = after["step"].to_numpy()[known], len(paths.columns)
+    both, had, has, fell, rose = (
+        np.bincount(step[flags], minlength=width)
+        for flags in (np.ones_like(was), was, now, was & ~now, ~was & now)
+    )
+    tests = max(np.count_nonzero(both >= LEAST_STUDENTS), 1)
+    aid = " unaided" if _helped_label(paths) else ""
+    when = "at the first try" if paths.which == "first" else "in the end"
+    found = []
+    for kind, more, fewer in (("drop", fell, rose), ("catch on", rose, fell)):
+        change = (more - fewer) / np.maximum(both, 1)
+        real = (bdtr(fewer, more + fewer, 0.5) * tests < ALPHA) & (change >= LEAST_CHANGE)
+        ranked = np.flatnonzero(real)[np.argsort(-change[real], kind="stable")]
+        for at in map(int, ranked[:MOST_OF_A_KIND]):
+            text = (
+                f"{'Many drop' if kind == 'drop' else 'Students catch on'} at {paths.place(at)}: "
+                f"{has[at]:,} of {count(both[at], 'student')} solved it{aid} {when}, "
+                f"{'down' if kind == 'drop' else 'up'} from {had[at]:,} on the level before."
+            )
+            found.append(Callout(kind, at, text))
+    return found
+
+
+def _reliance(paths: Paths) -> list[Callout]:
+    """A sign test on the two halves of each student's own play, so drop-out cannot fake it."""
+    steps = paths.steps
+    by_student = steps.groupby("student", observed=True)["step"]
+    position = 2 * by_student.cumcount() + 1 - by_student.transform("size")
+    halves = pd.DataFrame({"early": position < 0, "late": position > 0})
+    used = halves.mul(steps["ever_helped"], axis=0).groupby(steps["student"], observed=True).sum()
+    fell, rose = (used["late"] < used["early"]).sum(), (used["late"] > used["early"]).sum()
+    if 2 * bdtr(min(fell, rose), fell + rose, 0.5) >= ALPHA:
+        return []
+    early, late = used.sum() / halves.sum()
+    text = (
+        f"Reliance on {_helped_label(paths)} {'shrinks' if fell > rose else 'grows'}: from "
+        f"{early:.0%} of levels in the first half of each student's play to {late:.0%} in the "
+        f"second. It fell for {count(fell, 'student')} and rose for {rose:,}."
+    )
+    return [Callout("reliance", None, text)]
+
+
+def _after_help(paths: Paths) -> list[Callout]:
+    """Whether the level after help goes differently from the same student's other levels."""
+    steps = paths.steps[paths.steps["outcome"].notna()]
+    student, step = steps["student"].cat.codes.to_numpy(), steps["step"].to_numpy()
+    unaided = pd.Series(_unaided(paths, steps), dtype=float)
+    # Taking out each level's difficulty keeps a run of hard levels from looking like an effect.
+    surplus = unaided - unaided.groupby(steps["level"].cat.codes.to_numpy()).transform("mean")
+    own = surplus.groupby(student)
+    usual = ((own.transform("sum") - surplus) / (own.transform("size") - 1)).to_numpy()
+    follows = (np.diff(student) == 0) & (np.diff(step) == 1)
+    at = np.flatnonzero(follows & steps["ever_helped"].to_numpy()[:-1])
+    gaps = pd.Series(surplus.to_numpy()[at + 1] - usual[at]).groupby(student[at]).sum()
+    if len(gaps) < 2 * LEAST_STUDENTS or not gaps.sem() > 0:
+        return []
+    gap = gaps.sum() / len(at)
+    if 2 * stdtr(len(gaps) - 1, -abs(gaps.mean() / gaps.sem())) >= ALPHA or abs(gap) < 0.05:
+        return []
+    went = steps["own_label"].iloc[at + 1].value_counts()
+    shares = ", ".join(f"{n:,} “{label}”" for label, n in went[went > 0].items())
+    text = (
+        f"After {_helped_label(paths)} ({count(len(at), 'time')}), the next level went: {shares}. "
+        f"That is {abs(gap) * 100:.0f} points {'more' if gap > 0 else 'less'} often solved "
+        "unaided than is usual for those students."
+    )
+    return [Callout("after help", None, text)]
+
+
+def _rare(paths: Paths) -> list[Callout]:
+    """Small clusters that work, that held for the holdout, and that are not a big one's twin."""
+    cohort, steps = paths.cohort, paths.steps
+    if cohort.free_order:
+        return []
+    good = steps[_unaided(paths, steps) & cohort.toned(steps["label"], "good")]
+    sizes = good.groupby(["level", "cluster"], observed=True).size()
+    solvers = sizes.groupby("level", observed=True).transform("sum")
+    found = cohort.clusters.join(pd.DataFrame({"n": sizes, "of": solvers}), how="inner")
+    found = found[
+        (found["trust"] == "solid")
+        & (found["n"] >= LEAST_STUDENTS)
+        & (found["n"] <= RARE_SHARE * found["of"])
+        & found["distinct"]
+    ]
+    rarest = found.iloc[np.argsort((found["n"] / found["of"]).to_numpy(), kind="stable")]
+    return [
+        Callout(
+            "rare",
+            cohort.levels.index(row.Index[0]),
+            f"A rare way that works on level {row.Index[0]}: {row.n:,} of the {row.of:,} "
+            f"students who solved it are in cluster {row.Index[1]} ({row.name}).",
+        )
+        for row in rarest.head(MOST_OF_A_KIND).itertuples()
+    ]

@@ -1,0 +1,43 @@
+"""The clusters in use on one level, as a study stores them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analytics.strategies.results import Solution
+
+NO_CLUSTER = -1
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """How far one cluster can be trusted, and what the user calls it.
+
+    `stability` and `agreement` are Jaccard indices: against resampled students, and against the
+    closest cluster of another algorithm. An empty `label` leaves it to the recipe's rules.
+    """
+
+    stability: float
+    agreement: float
+    trust: str
+    doubts: tuple[str, ...] = ()
+    name: str = ""
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class LevelClusters:
+    """A solution applied to all attempts of its level, holdout included, in the table's order.
+
+    `members` is each attempt's cluster or NO_CLUSTER; `misfit` marks those further than `reach`
+    (a squared distance) from their centre. `holdout_p` is the chance that shuffled holdout
+    attempts would lie as close to the centres as the real ones do.
+    """
+
+    solution: Solution
+    clusters: tuple[Cluster, ...]
+    members: np.ndarray
+    misfit: np.ndarray
+    reach: float
+    holdout_dbi: float
+    holdout_p: float

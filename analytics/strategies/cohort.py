@@ -1,0 +1,76 @@
+"""A set of students with their labelled attempts: all that the teacher's views may read."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from natsort import natsorted
+
+from analytics.errors import InputError
+from analytics.recipe.labels import Tone
+from analytics.wording import listing
+
+MOST_CATEGORIES = 2000
+"""A column with more distinct values than this is no way to group students."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """`attempts` is the study's assignments, limited to `students` and keeping its row numbers.
+
+    `clusters` describes the clusters of the whole study, indexed by level and cluster; it names
+    no student. `bands` gives the labels in the map's order, each with its tone.
+    """
+
+    attempts: pd.DataFrame
+    students: pd.DataFrame
+    clusters: pd.DataFrame
+    bands: dict[str, Tone]
+    levels: tuple[str, ...]
+    free_order: bool
+
+    def only(self, students: Collection[str]) -> "Cohort":
+        attempts = self.attempts[self.attempts["student"].isin(students)]
+        attempts = attempts.assign(student=attempts["student"].cat.remove_unused_categories())
+        kept = self.students[self.students.index.isin(students)]
+        return replace(self, attempts=attempts, students=kept)
+
+    def where(self, column: str, value: str) -> "Cohort":
+        """The students in one of the `groupings` of a column."""
+        return self.only(self.students.index[self.groupings[column] == value])
+
+    def in_group(self, group: str) -> "Cohort":
+        """One class, by its name in the group role."""
+        if group not in self.groups:
+            known = f"Choose from {listing(self.groups, 20)}." if self.groups else "It has none."
+            raise InputError(f"The study has no class {group!r}. {known}")
+        return self.only(self.students.index[self.students["group"] == group])
+
+    @cached_property
+    def groups(self) -> list[str]:
+        return natsorted({*self.students.get("group", pd.Series()).dropna()} - {""})
+
+    @cached_property
+    def groupings(self) -> dict[str, pd.Series]:
+        """Each way to split the students. Scores with many values are cut at their median."""
+        found = {}
+        for name, values in self.students.items():
+            if pd.api.types.is_numeric_dtype(values):
+                if values.nunique() > 6:
+                    middle = values.median()
+                    sides = np.where(values <= middle, f"{middle:g} or less", f"over {middle:g}")
+                    values = pd.Series(sides, values.index).where(values.notna())
+                else:
+                    values = values.map("{:g}".format, na_action="ignore")
+            values = values.astype(object).where(values.notna() & (values != ""))
+            if 0 < values.nunique() <= MOST_CATEGORIES:
+                found[str(name)] = values.astype(
+                    pd.CategoricalDtype(natsorted(set(values.dropna())))
+                )
+        return found
+
+    def toned(self, labels: pd.Series, *tones: Tone) -> np.ndarray:
+        """Which of `labels` have one of `tones`."""
+        return labels.isin([name for name, tone in self.bands.items() if tone in tones]).to_numpy()

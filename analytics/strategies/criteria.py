@@ -1,0 +1,33 @@
+"""Each cluster's mean on an outside criterion, with an interval over students (Figure 19)."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+COLUMNS = ["mean", "low", "high", "attempts", "students"]
+
+
+def mean_intervals(values: np.ndarray, students: np.ndarray, groups: np.ndarray) -> pd.DataFrame:
+    """Per group, the mean of `values` with a 95% interval that treats students as the sample.
+
+    One student's attempts are not independent, so the variance is the cluster-robust one of a
+    ratio. For 0/1 values it sets the effective size of a Wilson interval, which stays in [0, 1].
+    Missing values are left out.
+    """
+    rows = pd.DataFrame({"value": values, "student": students, "group": groups}).dropna()
+    each = rows.groupby(["group", "student"], observed=True)["value"].agg(["sum", "count"])
+    totals = each.groupby("group", observed=True).sum()
+    n, m = totals["count"], each.groupby("group", observed=True).size()
+    mean = totals["sum"] / n
+    residual = each["sum"] - each["count"] * mean.reindex(each.index, level="group")
+    variance = (residual**2).groupby("group", observed=True).sum() / n**2 * m / (m - 1)
+    if rows["value"].isin((0, 1)).all():
+        size = (mean * (1 - mean) / variance).where(variance > 0, m).clip(upper=n)
+        z2 = 1.959964**2
+        centre = (mean + z2 / (2 * size)) / (1 + z2 / size)
+        half = np.sqrt(z2 * (mean * (1 - mean) / size + z2 / (4 * size**2))) / (1 + z2 / size)
+        low, high = (centre - half).clip(0, mean), (centre + half).clip(mean, 1)
+    else:
+        half = stdtrit(m - 1, 0.975) * np.sqrt(variance)
+        low, high = mean - half, mean + half
+    return pd.DataFrame(dict(zip(COLUMNS, (mean, low, high, n, m), strict=True)))

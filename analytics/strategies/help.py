@@ -1,0 +1,127 @@
+"""Who needs help now, from each student's own outcomes and never from a cluster's label."""
+
+import numpy as np
+import pandas as pd
+
+from analytics.coding.attempts import Attempts
+from analytics.strategies.cohort import Cohort
+from analytics.strategies.profiles import describe_attempts
+from analytics.wording import count, listing
+
+RECENT, OFTEN, STUCK_AFTER = 5, 3, 2
+CAUTION = (
+    "These are low-stakes, formative signals: a reason to talk with a student, "
+    "never a grade or a diagnosis."
+)
+SIGNALS = ("Stuck", "Leaves levels unsolved", "Leans on help", "Needs many tries", "Not solved yet")
+
+
+def level_results(cohort: Cohort) -> pd.DataFrame:
+    """One row per student and level, the most recently played last.
+
+    `solved` is 1 if any attempt was, NaN if no outcome is known; `helped` means solved only
+    with help.
+    """
+    attempts = cohort.attempts
+    won = attempts["outcome"].to_numpy() == 1
+    marked = attempts.assign(
+        unaided=won & ~cohort.toned(attempts["own_label"], "helped"),
+        position=np.arange(len(attempts)),
+        # Replaying a level after solving it is no sign of trouble.
+        won_at=attempts["attempt"].where(won),
+    )
+    results = marked.groupby(["student", "level"], observed=True).agg(
+        solved=("outcome", "max"),
+        unaided=("unaided", "any"),
+        tries=("attempt", "size"),
+        won_at=("won_at", "min"),
+        position=("position", "max"),
+    )
+    results["tries"] = results.pop("won_at").fillna(results["tries"]).astype(int)
+    results["helped"] = (results["solved"] == 1) & ~results.pop("unaided")
+    return results.sort_values("position").drop(columns="position").reset_index()
+
+
+def needs_help(cohort: Cohort) -> pd.DataFrame:
+    """Students to look at, most urgent first: student, level, signal and reason."""
+    results = level_results(cohort)
+    by_level = results.groupby("level", observed=True)
+    results = results.assign(
+        played=by_level["solved"].transform("count"),
+        solvers=by_level["solved"].transform("sum"),
+        slow=results["tries"] >= by_level["tries"].transform("median") + 2,
+        unsolved=results["solved"] == 0,
+    )
+    recent = results.groupby("student", observed=True).tail(RECENT)
+    by_student = recent.groupby("student", observed=True)
+    latest = by_student.tail(1).set_index("student")
+    often = by_student[["unsolved", "helped", "slow"]].sum() >= OFTEN
+    stuck = latest["unsolved"] & (latest["tries"] >= STUCK_AFTER)
+    tests = [stuck, often["unsolved"], often["helped"], often["slow"], latest["unsolved"]]
+    signal = pd.Series(np.select(tests, range(len(SIGNALS)), -1), latest.index)
+
+    rows = []
+    records = recent.to_records(index=False)
+    for student, kind in signal[signal >= 0].items():
+        own = records[by_student.indices[student]]
+        level, reason = _reason(SIGNALS[kind], own)
+        rows.append((student, level, SIGNALS[kind], reason, kind, -own[-1].tries))
+    columns = ["student", "level", "signal", "reason", "urgency", "tries"]
+    ranked = pd.DataFrame(rows, columns=columns).sort_values(["urgency", "tries"], kind="stable")
+    return ranked[columns[:4]].reset_index(drop=True)
+
+
+def help_finding(cohort: Cohort, flagged: pd.DataFrame) -> str:
+    everyone = count(len(cohort.students), "student")
+    if flagged.empty and cohort.attempts["outcome"].isna().all():
+        return f"The log has no outcomes, and none of the {everyone} needs unusually many tries."
+    if flagged.empty:
+        return f"None of the {everyone} shows a sign of needing help right now."
+    text = f"{len(flagged):,} of {everyone} may need help."
+    stuck = flagged.loc[flagged["signal"] == SIGNALS[0], "student"]
+    return text + (f" Stuck on their latest level: {listing(stuck, 4)}." if len(stuck) else "")
+
+
+def _reason(signal: str, own: np.recarray) -> tuple[str, str]:
+    """The level to look at, and why."""
+    if signal in (SIGNALS[0], SIGNALS[-1]):
+        now = own[-1]
+        others = f" {now.solvers:,.0f} of the {now.played:,} who played it did."
+        return now.level, (
+            f"Has not solved level {now.level}, their latest, in "
+            f"{count(now.tries, 'try', 'tries')}.{others if now.played > 1 else ''}"
+        )
+    field, words = {
+        SIGNALS[1]: ("unsolved", "Did not solve {}"),
+        SIGNALS[2]: ("helped", "Solved {} only with help"),
+        SIGNALS[3]: ("slow", "Needed at least two more tries than most on {}"),
+    }[signal]
+    levels = own.level[own[field]]
+    which = f"{len(levels)} of their last {len(own)} levels"
+    return levels[-1], f"{words.format(which)}: {listing(levels)}."
+
+
+def student_story(cohort: Cohort, attempts: Attempts, student: str) -> pd.DataFrame:
+    """One student's attempts in the order played, each with its result and what was done."""
+    own = cohort.attempts[cohort.attempts["student"] == student]
+    keys = pd.MultiIndex.from_arrays([own["level"].astype(str), own["cluster"].fillna(0)])
+    return own.assign(
+        result=result_words(own["outcome"]),
+        did=describe_attempts(attempts, own.index.to_numpy()),
+        cluster_name=cohort.clusters["name"].reindex(keys).to_numpy(),
+    )
+
+
+def result_words(outcomes: pd.Series) -> pd.Series:
+    return outcomes.map({1.0: "solved", 0.0: "not solved"}).fillna("no outcome")
+
+
+def student_finding(cohort: Cohort, student: str) -> str:
+    results = level_results(cohort.only([student]))
+    played = f"{student} played {count(len(results), 'level')}"
+    if results["solved"].isna().all():
+        return f"{played}; the log records no outcomes."
+    solved, helped = results["solved"] == 1, results["helped"]
+    at_once = (solved & ~helped & (results["tries"] == 1)).sum()
+    aid = f" and {helped.sum():,} only with help" if helped.any() else ""
+    return f"{played} and solved {solved.sum():,}: {at_once:,} at once{aid}."

@@ -1,0 +1,69 @@
+"""Apply the recipe's label rules to clusters, or to single attempts."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from analytics.coding.attempts import Attempts
+from analytics.recipe.labels import LabelRule
+
+NO_OUTCOME = "No outcome"
+NO_RULE = "Unlabelled"
+
+
+def _matches(name: str, pattern: str) -> bool:
+    """Whether `name` fits a pattern in which only `*` is special. Letter case is ignored."""
+    first, *rest = re.split(r"\*+", pattern.casefold())
+    name = name.casefold()
+    if not rest:
+        return name == first
+    if not name.startswith(first):
+        return False
+    at = len(first)
+    for part in rest[:-1]:
+        at = name.find(part, at)
+        if at < 0:
+            return False
+        at += len(part)
+    return name[at:].endswith(rest[-1])
+
+
+def matching(attempts: Attempts, patterns: Sequence[str]) -> list[int]:
+    """The columns of the variables that any of `patterns` names."""
+    return [j for name, j in attempts.columns.items() if any(_matches(name, p) for p in patterns)]
+
+
+def label_evidence(attempts: Attempts, rules: Sequence[LabelRule]) -> pd.DataFrame:
+    """Per attempt, all that the rules look at. The mean over a cluster is the cluster's."""
+    evidence = {"success": attempts.table["outcome"].to_numpy()}
+    for i, rule in enumerate(rules):
+        for side, patterns in (("uses", rule.uses), ("avoids", rule.avoids)):
+            if patterns:
+                present = attempts.values[:, matching(attempts, patterns)] > 0
+                evidence[f"{side} {i}"] = present.sum(axis=1) > 0
+    return pd.DataFrame(evidence)
+
+
+def apply_rules(evidence: pd.DataFrame, rules: Sequence[LabelRule]) -> pd.Categorical:
+    """The label of each row of `evidence`."""
+    # Rounded so that 17 of 20 counts as 85%.
+    success = evidence["success"].to_numpy(dtype=float).round(9)
+    names = list(dict.fromkeys([*(rule.name for rule in rules), NO_RULE, NO_OUTCOME]))
+    codes = np.full(len(evidence), names.index(NO_RULE))
+    for i, rule in reversed(list(enumerate(rules))):
+        fits = np.ones(len(evidence), dtype=bool)
+        if rule.success_at_least is not None:
+            fits &= success >= rule.success_at_least
+        if rule.success_above is not None:
+            fits &= success > rule.success_above
+        if rule.uses:
+            fits &= evidence[f"uses {i}"].to_numpy() > 0.5
+        if rule.avoids:
+            fits &= evidence[f"avoids {i}"].to_numpy() <= 0.5
+        codes[fits] = names.index(rule.name)
+    # A last rule such as "Incorrect" would otherwise catch attempts whose outcome nobody knows.
+    if any(r.success_at_least is not None or r.success_above is not None for r in rules):
+        codes[np.isnan(success)] = names.index(NO_OUTCOME)
+    return pd.Categorical.from_codes(codes, names)

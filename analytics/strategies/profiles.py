@@ -1,0 +1,116 @@
+"""What the attempts of each cluster look like, and what sets it apart."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analytics.coding.attempts import Attempts, Grid, Variable
+from analytics.wording import listing
+
+CLEAR_GAP = 0.25
+"""The least difference in rate, or in standard deviations x 1/2, worth putting in words."""
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """`rates` holds each cluster's mean (rows, from 0) of each variable that occurs on a level.
+
+    `base` is the mean over the whole level. `contrast` is a cluster's mean less that of all
+    other attempts, 0 for variables left out of clustering; for numeric variables it is divided
+    by two standard deviations, which puts them on the scale of a 0/1 variable.
+    """
+
+    level: str
+    variables: tuple[Variable, ...]
+    rates: np.ndarray
+    base: np.ndarray
+    contrast: np.ndarray
+    grid: Grid | None
+
+    def table(self) -> pd.DataFrame:
+        """One row per cluster (from 1) and variable."""
+        k, d = self.rates.shape
+        return pd.DataFrame(
+            {
+                "level": self.level,
+                "cluster": np.repeat(np.arange(1, k + 1), d),
+                "variable": [v.name for v in self.variables] * k,
+                "rate": self.rates.ravel(),
+                "level_rate": np.tile(self.base, k),
+            }
+        )
+
+    def _marks(self, cluster: int) -> tuple[list[int], list[int]]:
+        """The variables that a cluster has clearly more of, and less of, strongest first."""
+        gaps = self.contrast[cluster]
+        ranked = np.argsort(-np.abs(gaps), kind="stable")
+        clear = [j for j in ranked if abs(gaps[j]) >= CLEAR_GAP] or ranked[:1]
+        return [j for j in clear if gaps[j] > 0], [j for j in clear if gaps[j] < 0]
+
+    def sentence(self, cluster: int) -> str:
+        """One plain sentence on what sets a cluster apart."""
+
+        def phrase(j: int) -> str:
+            variable, mean, base = self.variables[j], self.rates[cluster, j], self.base[j]
+            if variable.numeric:
+                return f"“{variable.name}” ({mean:.3g} against {base:.3g})"
+            return f"“{variable.name}” ({mean:.0%} against {base:.0%})"
+
+        more, less = self._marks(cluster)
+        parts = [f"more {listing(map(phrase, more[:2]))}"] if more else []
+        parts += [f"less {listing(map(phrase, less[: 1 if more else 2]))}"] if less else []
+        if not parts:
+            return "Nothing sets these attempts apart."
+        return f"Compared with the whole level: {', and '.join(parts)}."
+
+    def short_name(self, cluster: int) -> str:
+        """What most marks a cluster, in a few words."""
+        more, less = self._marks(cluster)
+        marks = [(self.variables[j], "high ", "") for j in sorted(more[:3])]
+        marks = marks or [(self.variables[j], "low ", "no ") for j in less[:1]]
+        return ", ".join((high if v.numeric else has) + v.name for v, high, has in marks)
+
+    def differs(self, cluster: int, other: int) -> bool:
+        """Whether each of two clusters mostly does something that the other does not."""
+        binary = [not v.numeric and not v.left_out for v in self.variables]
+        gaps = (self.rates[cluster] - self.rates[other])[binary]
+        return bool((gaps >= 0.5).any() and (gaps <= -0.5).any())
+
+
+def level_values(attempts: Attempts, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The columns that occur in `rows`, and their values there as a dense array."""
+    block = attempts.values[rows]
+    columns = np.unique(block.indices[block.data != 0])
+    return columns, block[:, columns].toarray()
+
+
+def profile(attempts: Attempts, level: str, members: np.ndarray, k: int) -> Profile:
+    """Describe the `k` clusters of a level's attempts; `members` is negative for no cluster."""
+    columns, values = level_values(attempts, attempts.rows[level])
+    variables = tuple(attempts.variables[j] for j in columns)
+    known = ~np.isnan(values)
+    values = np.where(known, values, 0).astype(float)
+    inside = (members == np.arange(k)[:, None]).astype(float)
+    sums, counts, total, n = inside @ values, inside @ known, values.sum(0), known.sum(0)
+    with np.errstate(all="ignore"):
+        rates, base = sums / counts, total / n
+        spread = np.sqrt(((values - base) ** 2 * known).sum(0) / n)
+        scale = np.where([v.numeric for v in variables], 2 * spread, 1)
+        contrast = (rates - (total - sums) / (n - counts)) / scale
+    contrast = np.where([not v.left_out for v in variables] & np.isfinite(contrast), contrast, 0)
+    families = {v.family for v in variables if v.cell}
+    grid = next((grid for grid in attempts.grids if grid.family in families), None)
+    return Profile(level, variables, rates, base, contrast, grid)
+
+
+def describe_attempts(attempts: Attempts, rows: np.ndarray) -> list[str]:
+    """What was done in each of `rows`, as a list of its variables."""
+    block = attempts.values[rows]
+    block.sort_indices()
+    done = []
+    for start, end in zip(block.indptr[:-1], block.indptr[1:], strict=True):
+        pairs = zip(block.indices[start:end], block.data[start:end], strict=True)
+        found = [(attempts.variables[j], value) for j, value in pairs if abs(value) > 0]
+        done.append(", ".join(f"{v.name} = {x:g}" if v.numeric else v.name for v, x in found))
+    return done

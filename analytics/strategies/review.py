@@ -1,0 +1,99 @@
+"""A reviewer's tables about one level's solutions."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from analytics.clustering import ALGORITHMS
+from analytics.strategies.results import LevelFit, Solution
+from analytics.validity import matched_table, silhouette
+
+
+def title(algorithm: str) -> str:
+    return ALGORITHMS[algorithm].title
+
+
+def solutions_at(fit: LevelFit, k: int) -> list[Solution]:
+    return [solution for solution in fit.solutions if solution.k == k]
+
+
+def same(a: Solution, b: Solution | None) -> bool:
+    return b is not None and (a.algorithm, a.k, a.theta) == (b.algorithm, b.k, b.theta)
+
+
+def kappa_matrix(fit: LevelFit, k: int, algorithms: Sequence[str]) -> pd.DataFrame:
+    """Kappa between each two algorithms at one k; NaN where either has no solution."""
+    at = {name: i for i, name in enumerate(algorithms)}
+    matrix = np.full((len(at), len(at)), np.nan)
+    for pair in fit.agreements:
+        if pair.k == k:
+            matrix[at[pair.first], at[pair.second]] = pair.kappa
+            matrix[at[pair.second], at[pair.first]] = pair.kappa
+    titles = [title(name) for name in algorithms]
+    return pd.DataFrame(matrix, titles, titles)
+
+
+def agreement_rows(fits: Sequence[LevelFit]) -> pd.DataFrame:
+    """One row per level, k and pair of algorithms."""
+    fields = ["k", "first", "second", "kappa", "percent", "adjusted_rand", "shuffled_kappa"]
+    rows = [(f.level, *(getattr(p, n) for n in fields)) for f in fits for p in f.agreements]
+    return pd.DataFrame(rows, columns=["level", *fields])
+
+
+def with_pairs(agreements: pd.DataFrame) -> pd.DataFrame:
+    """Name each row's two algorithms in one `pair` column."""
+    pairs = zip(agreements["first"], agreements["second"], strict=True)
+    named = agreements.drop(columns=["first", "second"])
+    named.insert(2, "pair", [f"{title(a)} and {title(b)}" for a, b in pairs])
+    return named
+
+
+def cross_table(fit: LevelFit, first: Solution, second: Solution) -> pd.DataFrame:
+    """Training attempts in each pair of clusters (from 1), matched ones on the diagonal."""
+    return matched_table(first.labels + 1, second.labels + 1, fit.weights)
+
+
+def disagreements(fit: LevelFit, first: Solution, second: Solution) -> pd.DataFrame:
+    """The training patterns that two solutions put in clusters that do not match."""
+    table = cross_table(fit, first, second)
+    partner = dict(zip(table.index, table.columns, strict=False))
+    a, b = first.labels + 1, second.labels + 1
+    apart = np.flatnonzero([partner.get(i) != j for i, j in zip(a, b, strict=True)])
+    found = pd.DataFrame(
+        {
+            "attempts": fit.weights[apart],
+            f"{title(first.algorithm)} cluster": a[apart],
+            f"{title(second.algorithm)} cluster": b[apart],
+            "what was done": [_describe(fit, row) for row in fit.patterns[apart]],
+        }
+    )
+    return found.sort_values("attempts", ascending=False, kind="stable")
+
+
+def _describe(fit: LevelFit, pattern: np.ndarray) -> str:
+    if fit.center is not None and fit.scale is not None:
+        pattern = pattern * fit.scale + fit.center
+    pairs = zip(fit.variables, pattern.round(6), strict=True)
+    return ", ".join(n if x == 1 else f"{n} = {x:.3g}" for n, x in pairs if x) or "none of them"
+
+
+def moves_with_k(fit: LevelFit, algorithm: str) -> pd.DataFrame:
+    """How attempts move from each k to the next: k, cluster, next_k, next_cluster, attempts."""
+    own = sorted((s for s in fit.solutions if s.algorithm == algorithm), key=lambda s: s.k)
+    columns = ["k", "cluster", "next_k", "next_cluster"]
+    rows = [
+        (a.k, i + 1, b.k, j + 1, weight)
+        for a, b in pairwise(own)
+        for i, j, weight in zip(a.labels, b.labels, fit.weights, strict=True)
+    ]
+    moves = pd.DataFrame(rows, columns=[*columns, "attempts"])
+    return moves.groupby(columns, as_index=False).sum()
+
+
+def silhouettes(fit: LevelFit, solution: Solution) -> pd.DataFrame:
+    """Each training pattern's silhouette with its attempts, by cluster and falling value."""
+    values = silhouette(fit.patterns, solution.labels, fit.weights)
+    table = pd.DataFrame({"cluster": solution.labels + 1, "value": values, "attempts": fit.weights})
+    return table.sort_values(["cluster", "value"], ascending=[True, False], kind="stable")

@@ -1,0 +1,213 @@
+"""Students' paths through the game, and the group transition map drawn from them (Figure 22)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from analytics.strategies.cohort import Cohort
+
+Which = Literal["first", "last"]
+SKIPPED, STOPPED = "Skipped this level", "Stopped playing"
+USUAL_COLUMNS, DETAILED_COLUMNS = 12, 30
+MOST_COLUMNS = 120
+"""The most columns laid out at once; beyond that no flow is a pixel wide."""
+
+
+@dataclass(frozen=True, eq=False)
+class Paths:
+    """`steps` has one attempt for each student and `step`, a position in `columns`.
+
+    With a common level order a step is a level, and replays count as later attempts at it.
+    With free order a step is one unbroken stay on a level, so every flow is a real move.
+    """
+
+    cohort: Cohort
+    which: Which
+    columns: tuple[str, ...]
+    steps: pd.DataFrame
+
+    @cached_property
+    def moves(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Two aligned frames: the steps before and after each move to the next column."""
+        student, step = self.steps["student"].cat.codes.to_numpy(), self.steps["step"].to_numpy()
+        at = np.flatnonzero((np.diff(student) == 0) & (np.diff(step) == 1))
+        return self.steps.iloc[at], self.steps.iloc[at + 1]
+
+    def place(self, step: int) -> str:
+        """A column, as a sentence refers to it."""
+        name = self.columns[step]
+        return f"their {name} level" if self.cohort.free_order else f"level {name}"
+
+
+@dataclass(frozen=True, eq=False)
+class TransitionMap:
+    """The columns from `first` on. Every student is in exactly one node of every column.
+
+    `nodes` has step, label, cluster (0 for none), students and solved, in drawing order: by
+    column, band and falling size. `flows` has source, target (rows of `nodes`) and students.
+    `node_of` is students x columns, the students being `paths.steps["student"]`'s categories.
+    """
+
+    paths: Paths
+    first: int
+    bands: tuple[str, ...]
+    nodes: pd.DataFrame
+    flows: pd.DataFrame
+    node_of: np.ndarray
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.paths.columns[self.first : self.first + self.node_of.shape[1]]
+
+    def members(self, node: int) -> pd.DataFrame:
+        """The students in a node, each with their own attempt there (if they played)."""
+        steps, step = self.paths.steps, self.nodes.at[node, "step"]
+        inside = steps["student"].cat.categories[self.node_of[:, step - self.first] == node]
+        return steps[steps["step"] == step].set_index("student").reindex(inside)
+
+    def around(self, node: int) -> dict[str, pd.DataFrame]:
+        """The nodes that a node's students came from and went to, even beyond the columns drawn."""
+        step = self.nodes.at[node, "step"]
+        inside = self.node_of[:, step - self.first] == node
+        by_cluster, found = bool(self.nodes["cluster"].any()), {}
+        for heading, other in (("Came from", step - 1), ("Went to", step + 1)):
+            if 0 <= other < len(self.paths.columns):
+                column = transition_map(self.paths, other, other, by_cluster)
+                counts = pd.Series(column.node_of[inside, 0]).value_counts()
+                found[heading] = column.nodes.loc[counts.index].assign(students=counts)
+        return found
+
+
+def ordinal(n: int) -> str:
+    suffix = "th" if 11 <= n % 100 <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(n % 10, "th")
+    return f"{n}{suffix}"
+
+
+def paths(cohort: Cohort, which: Which = "first") -> Paths:
+    """Pick each student's first or last attempt at every step."""
+    attempts = cohort.attempts
+    student = attempts["student"].cat.codes.to_numpy().astype(np.int64)
+    step = attempts["level"].cat.codes.to_numpy().astype(np.int64)
+    columns = cohort.levels
+    if cohort.free_order:
+        new_student = np.diff(student, prepend=-1) != 0
+        stay = np.cumsum(new_student | (np.diff(step, prepend=-1) != 0))
+        step = stay - np.maximum.accumulate(np.where(new_student, stay, 0))
+        columns = tuple(ordinal(n + 1) for n in range(step.max(initial=-1) + 1))
+    key = student * len(columns) + step
+    order = np.argsort(key, kind="stable")
+    starts = np.flatnonzero(np.diff(key[order], prepend=-1))
+    tries = np.diff(starts, append=len(key))
+    picked = order[starts if which == "first" else starts + tries - 1]
+
+    def ever(flags: np.ndarray) -> np.ndarray:
+        return np.maximum.reduceat(flags[order], starts) if len(starts) else flags
+
+    steps = attempts.iloc[picked].assign(
+        step=step[picked],
+        tries=tries,
+        ever_solved=ever(attempts["outcome"].to_numpy() == 1),
+        ever_helped=ever(cohort.toned(attempts["own_label"], "helped")),
+    )
+    return Paths(cohort, which, columns, steps)
+
+
+def transition_map(
+    paths: Paths, first: int = 0, last: int | None = None, by_cluster: bool = True
+) -> TransitionMap:
+    """Lay out the columns `first` to `last`; without `by_cluster` a label is one node."""
+    steps = paths.steps
+    last = min(len(paths.columns) - 1 if last is None else last, first + MOST_COLUMNS - 1)
+    width = last - first + 1
+    bands = (*steps["label"].cat.categories, SKIPPED, STOPPED)
+    student, step = steps["student"].cat.codes.to_numpy(), steps["step"].to_numpy()
+    furthest = np.full(len(steps["student"].cat.categories), -1)
+    np.maximum.at(furthest, student, step)
+
+    inside = (step >= first) & (step <= last)
+    cluster = steps["cluster"].fillna(0).to_numpy(dtype=np.int64)
+    cluster = cluster * (by_cluster and not paths.cohort.free_order)
+    slots = cluster.max(initial=0) + 1
+    gone = np.arange(first, last + 1) > furthest[:, None]
+    cell = (len(bands) - 2 + gone) * slots
+    played = steps["label"].cat.codes.to_numpy().astype(np.int64) * slots + cluster
+    at = student[inside], step[inside] - first
+    cell[at] = played[inside]
+    cell += np.arange(width) * len(bands) * slots
+
+    sizes = np.bincount(cell.ravel(), minlength=width * len(bands) * slots)
+    solved = np.bincount(cell[at], steps["outcome"].to_numpy()[inside] == 1, len(sizes))
+    used = np.flatnonzero(sizes)
+    used = used[np.lexsort((-sizes[used], used // slots))]
+    column, band = np.divmod(used // slots, len(bands))
+    nodes = pd.DataFrame(
+        {
+            "step": column + first,
+            "label": pd.Categorical.from_codes(band, bands),
+            "cluster": used % slots,
+            "students": sizes[used],
+            "solved": solved[used].astype(int),
+        }
+    )
+    number = np.zeros(len(sizes), dtype=np.int64)
+    number[used] = np.arange(len(used))
+    node_of = number[cell]
+    pairs, counts = np.unique(node_of[:, :-1] * len(used) + node_of[:, 1:], return_counts=True)
+    source, target = np.divmod(pairs, max(len(used), 1))
+    flows = pd.DataFrame({"source": source, "target": target, "students": counts})
+    return TransitionMap(paths, first, bands, nodes, flows, node_of)
+
+
+def readable_map(paths: Paths, first: int = 0, last: int | None = None) -> TransitionMap:
+    """The map by cluster, or by label where so many columns would make flows too thin."""
+    last = len(paths.columns) - 1 if last is None else last
+    return transition_map(paths, first, last, by_cluster=last - first < DETAILED_COLUMNS)
+
+
+def flow_table(paths: Paths) -> pd.DataFrame:
+    """Every flow of the whole map, one row each."""
+    parts = []
+    for first in range(0, max(len(paths.columns) - 1, 1), MOST_COLUMNS - 1):
+        found = transition_map(paths, first)
+        ends = found.nodes.assign(
+            level=np.array(paths.columns, dtype=object)[found.nodes["step"]],
+            cluster=found.nodes["cluster"].astype("Int64").replace(0, pd.NA),
+        )[["level", "cluster", "label"]]
+        sides = (
+            ends.loc[found.flows[side]].add_prefix(prefix).reset_index(drop=True)
+            for side, prefix in (("source", "from_"), ("target", "to_"))
+        )
+        parts.append(pd.concat([*sides, found.flows["students"]], axis=1))
+    return pd.concat(parts, ignore_index=True)
+
+
+def _crosstab(before: pd.Series, after: pd.Series) -> pd.DataFrame:
+    names = before.cat.categories
+    pairs = before.cat.codes.to_numpy().astype(int) * len(names) + after.cat.codes.to_numpy()
+    counts = np.bincount(pairs, minlength=len(names) ** 2).reshape(len(names), len(names))
+    return pd.DataFrame(counts, names, names)
+
+
+def label_shares(paths: Paths) -> pd.DataFrame:
+    """Students per column (rows) and label, counting only those who played it."""
+    counts = paths.steps.groupby(["step", "label"], observed=False).size().unstack(fill_value=0)
+    return counts.reindex(range(len(paths.columns)), fill_value=0)
+
+
+def label_matrix(paths: Paths) -> pd.DataFrame:
+    """Moves from each label (rows) to each label in the next column, over the whole game."""
+    before, after = paths.moves
+    return _crosstab(before["label"], after["label"])
+
+
+def retry_matrix(cohort: Cohort, level: str) -> pd.DataFrame:
+    """Within a level, moves from one attempt's strategy (rows) to the next attempt's."""
+    tries = cohort.attempts[cohort.attempts["level"] == level]
+    number = tries["cluster"].astype("string").add(". ").fillna("")
+    strategy = (number + tries["label"].astype("string")).astype("category")
+    again = np.flatnonzero(np.diff(tries["student"].cat.codes.to_numpy()) == 0)
+    matrix = _crosstab(strategy.iloc[again], strategy.iloc[again + 1])
+    return matrix.loc[matrix.any(axis=1), matrix.any(axis=0)]

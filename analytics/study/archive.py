@@ -1,0 +1,107 @@
+"""The `.playlens` file: a versioned zip of JSON and Parquet."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from analytics import __version__
+from analytics.errors import InputError
+from analytics.paths import write_atomically
+from analytics.study.codec import Decoder, Encoder
+from analytics.study.evidence import EVIDENCE, evidence_type
+from analytics.study.model import Study
+
+FORMAT = 1
+MOST_BYTES = 2 << 30
+MOST_CELLS = 2_000_000_000
+_DAMAGE = (zipfile.BadZipFile, zlib.error, pa.ArrowException, OSError, EOFError, RuntimeError)
+_MISMATCH = (ValueError, TypeError, LookupError, AttributeError, OverflowError)
+
+
+def study_bytes(study: Study) -> bytes:
+    """The file's content. Equal studies give equal bytes."""
+    encoder = Encoder()
+    documents = {
+        "manifest": {"format": FORMAT, "playlens": __version__},
+        "study": encoder.encode(replace(study, evidence={})),
+        "evidence": encoder.encode(study.evidence),
+    }
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, document in documents.items():
+            text = json.dumps(document, allow_nan=False, separators=(",", ":"))
+            archive.writestr(zipfile.ZipInfo(f"{name}.json"), text, zipfile.ZIP_DEFLATED, 3)
+        for name, table in encoder.tables().items():
+            with archive.open(zipfile.ZipInfo(f"{name}.parquet"), "w") as member:
+                pq.write_table(table, member, compression="zstd")
+    return buffer.getvalue()
+
+
+def save_study(study: Study, path: str | Path) -> None:
+    write_atomically(Path(path), study_bytes(study))
+
+
+def open_study(source: str | Path | BinaryIO) -> Study:
+    """Read a `.playlens` file. Nothing is refitted."""
+    name = Path(source).name if isinstance(source, str | Path) else getattr(source, "name", "It")
+    if isinstance(source, str | Path) and not Path(source).is_file():
+        raise InputError(f"There is no file {source}. Check the name and the folder.")
+    try:
+        with zipfile.ZipFile(source) as archive:
+            return _read(archive, name)
+    except _RefusedError:
+        raise
+    except (*_DAMAGE, *_MISMATCH) as error:
+        raise InputError(
+            f"{name} is damaged, or is not a Playlens study. Use another copy of the file, "
+            "or analyze the log again."
+        ) from error
+
+
+class _RefusedError(InputError):
+    """A whole file that this version will not open."""
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> Study:
+    too_large = _RefusedError(f"{name} unpacks to more than a study can hold. Use a smaller study.")
+    if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
+        raise too_large
+    manifest = json.loads(archive.read("manifest.json"))
+    newer = _RefusedError(f"{name} was saved by a newer Playlens. Upgrade Playlens to open it.")
+    if manifest["format"] > FORMAT:
+        raise newer
+    evidence = json.loads(archive.read("evidence.json"))
+    if not evidence.keys() <= EVIDENCE.keys():
+        raise newer
+
+    def table(member: str) -> pa.Table:
+        file = pq.ParquetFile(pa.BufferReader(archive.read(f"{member}.parquet")))
+        if file.metadata.num_rows * file.metadata.num_columns > MOST_CELLS:
+            raise too_large
+        return file.read()
+
+    decoder = Decoder(table)
+    study = decoder.decode(Study, json.loads(archive.read("study.json")))
+    _check(study)
+    for kind, document in evidence.items():
+        study = study.with_evidence(kind, decoder.decode(evidence_type(kind), document))
+    return study
+
+
+def _check(study: Study) -> None:
+    """The parts of a study must describe the same attempts."""
+    attempts = study.attempts
+    whole = attempts.values.shape == (len(attempts.table), len(attempts.variables))
+    for level, found in study.clustered.items():
+        whole &= len(found.members) == len(found.misfit) == len(attempts.rows[level])
+        whole &= bool(found.members.max(initial=0) < len(found.clusters))
+        whole &= len(found.solution.labels) == len(study.fits[level].patterns)
+    if not whole:
+        raise ValueError("the clusters do not match the attempts")

@@ -1,0 +1,15 @@
+"""The further analyses that a study can hold beside its clusters."""
+
+from importlib import import_module
+
+EVIDENCE: dict[str, str] = {}
+"""Name in `Study.evidence` -> "module:Class" of the frozen dataclass stored under it.
+
+In its tables, an index called `student` and columns called `student` or `..._student` hold student
+ids, and no other field does: that is how ids are found when they are replaced with codes.
+"""
+
+
+def evidence_type(name: str) -> type:
+    module, _, attribute = EVIDENCE[name].partition(":")
+    return getattr(import_module(module), attribute)

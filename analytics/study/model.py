@@ -1,0 +1,207 @@
+"""A study: recipe, settings, data and results together, with the tables derived from them."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from analytics.coding.attempts import Attempts
+from analytics.errors import InputError
+from analytics.recipe import Recipe
+from analytics.recipe.labels import Tone
+from analytics.strategies.clusters import NO_CLUSTER, LevelClusters
+from analytics.strategies.cohort import Cohort
+from analytics.strategies.criteria import mean_intervals
+from analytics.strategies.labels import NO_OUTCOME, NO_RULE, apply_rules, label_evidence
+from analytics.strategies.profiles import Profile, profile
+from analytics.strategies.results import LevelFit
+from analytics.strategies.settings import Settings
+from analytics.strategies.transitions import SKIPPED, STOPPED
+
+CLUSTER_COLUMNS = ["name", "summary", "trust", "doubts", "stability", "agreement", "set_label"]
+
+
+@dataclass(frozen=True)
+class Override:
+    """The user's own choice for a level. With no `algorithm`, the level is left unclustered."""
+
+    algorithm: str | None = None
+    k: int = 0
+    theta: float | None = None
+
+
+def _no_attempts() -> Attempts:
+    text = pd.Categorical([], categories=pd.Index([], dtype=str))
+    table = pd.DataFrame({"student": text, "level": text, "attempt": 0, "outcome": 0.0})
+    return Attempts(table, sparse.csr_array((0, 0)), (), pd.DataFrame(index=text.categories), ())
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Immutable: every change returns a new study.
+
+    `clustered` holds the levels whose clusters are in use. `forced` lists the levels that the
+    user had clustered despite their size. A `scored` study holds new students, all of them
+    holdout, under another study's frozen clusters. `evidence` holds the results of the other
+    analyses by name; a study may have those alone.
+    """
+
+    recipe: Recipe = field(default_factory=Recipe)
+    settings: Settings = field(default_factory=Settings)
+    attempts: Attempts = field(default_factory=_no_attempts)
+    holdout: tuple[str, ...] = ()
+    fits: dict[str, LevelFit] = field(default_factory=dict)
+    clustered: dict[str, LevelClusters] = field(default_factory=dict)
+    overrides: dict[str, Override] = field(default_factory=dict)
+    forced: tuple[str, ...] = ()
+    scored: bool = False
+    sources: tuple[str, ...] = ()
+    versions: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    evidence: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return self.attempts.levels
+
+    @property
+    def title(self) -> str:
+        return self.recipe.name or (self.sources[0] if self.sources else "Study")
+
+    def save(self, path: str | Path) -> None:
+        """Write the study as one `.playlens` file. A failed save leaves the old file whole."""
+        from analytics.study.archive import save_study
+
+        save_study(self, path)
+
+    def with_evidence(self, name: str, result: object) -> "Study":
+        return replace(self, evidence={**self.evidence, name: result})
+
+    def rename(
+        self, level: str, cluster: int, name: str | None = None, label: str | None = None
+    ) -> "Study":
+        """Name or relabel a cluster (numbered from 1). Empty text restores the computed one."""
+        if (level, cluster) not in self.clusters.index:
+            raise InputError(f"Level {level!r} has no cluster {cluster}.")
+        if label and label.strip() in (SKIPPED, STOPPED):
+            raise InputError(f"The map keeps “{label}” for absent students. Pick another label.")
+        found = self.clustered[level]
+        clusters = list(found.clusters)
+        old = clusters[cluster - 1]
+        clusters[cluster - 1] = replace(
+            old,
+            name=old.name if name is None else name.strip(),
+            label=old.label if label is None else label.strip(),
+        )
+        edited = replace(found, clusters=tuple(clusters))
+        return replace(self, clustered={**self.clustered, level: edited})
+
+    def status(self, level: str) -> tuple[str, str]:
+        """A level's status and the reason for it, overrides included."""
+        if level in self.overrides and level in self.clustered:
+            return "clustered", "The solution was chosen by the user."
+        if level in self.overrides:
+            return "not clustered", "The user chose to leave this level unclustered."
+        if level not in self.fits:
+            return "skipped", "The study that scored these students has no such level."
+        return self.fits[level].status, self.fits[level].reason
+
+    @cached_property
+    def is_holdout(self) -> np.ndarray:
+        return self.attempts.table["student"].isin(self.holdout).to_numpy()
+
+    @cached_property
+    def profiles(self) -> dict[str, Profile]:
+        return {
+            level: profile(self.attempts, level, found.members, len(found.clusters))
+            for level, found in self.clustered.items()
+        }
+
+    @cached_property
+    def _cluster_row(self) -> np.ndarray:
+        """Each attempt's row in `clusters`, or NO_CLUSTER."""
+        rows, before = np.full(len(self.attempts.table), NO_CLUSTER), 0
+        for level, found in self.clustered.items():
+            inside = found.members >= 0
+            rows[self.attempts.rows[level][inside]] = before + found.members[inside]
+            before += len(found.clusters)
+        return rows
+
+    @cached_property
+    def _evidence(self) -> pd.DataFrame:
+        return label_evidence(self.attempts, self.recipe.labels)
+
+    @cached_property
+    def clusters(self) -> pd.DataFrame:
+        """One row per cluster in use, indexed by level and cluster (from 1), holdout included.
+
+        `distinct` says that it is more than a variant of its level's largest cluster.
+        """
+        records = []
+        for level, found in self.clustered.items():
+            shape = self.profiles[level]
+            for c, own in enumerate(found.clusters):
+                name = own.name or shape.short_name(c) or f"Cluster {c + 1}"
+                trust = (own.trust, "; ".join(own.doubts), own.stability, own.agreement)
+                distinct = shape.differs(c, 0)
+                records.append((level, c + 1, distinct, name, shape.sentence(c), *trust, own.label))
+        table = pd.DataFrame(records, columns=["level", "cluster", "distinct", *CLUSTER_COLUMNS])
+
+        at, students = self._cluster_row, self.attempts.table["student"].cat.codes
+        evidence = self._evidence.groupby(at).mean().reindex(table.index)
+        by_rule = np.asarray(apply_rules(evidence, self.recipe.labels), dtype=object)
+        set_label = table.pop("set_label")
+        table["label"] = set_label.where(set_label != "", by_rule)
+        sizes = students.groupby(at).agg(attempts="size", students="nunique")
+        rates = self.criterion(self.attempts.table["outcome"].to_numpy())
+        table = table.join(sizes.reindex(table.index, fill_value=0))
+        table = table.join(rates[["mean", "low", "high"]].rename(columns={"mean": "solved"}))
+        return table.astype({"distinct": bool}).set_index(["level", "cluster"])
+
+    def criterion(self, values: np.ndarray) -> pd.DataFrame:
+        """The mean of one value per attempt, with its interval, by position in `clusters`."""
+        inside = self._cluster_row >= 0
+        students = self.attempts.table["student"].cat.codes.to_numpy()
+        return mean_intervals(values[inside], students[inside], self._cluster_row[inside])
+
+    @cached_property
+    def assignments(self) -> pd.DataFrame:
+        """One row per attempt. `label` is its cluster's; `own_label` applies the rules to it alone.
+
+        An attempt in no cluster has its own label as `label`.
+        """
+        at, own = self._cluster_row, apply_rules(self._evidence, self.recipe.labels)
+        inside, labels = at >= 0, self.clusters["label"]
+        occurring = {*own.unique(), *labels}
+        names = [n for n in own.categories if n in occurring or n not in (NO_OUTCOME, NO_RULE)]
+        if not self.attempts.has_outcome:
+            names = [name for name in names if name in occurring]
+        bands = pd.Index([*names, *sorted(occurring - set(names))], dtype=str)
+        own = own.set_categories(bands)
+        label, number = own.codes.astype(np.int32), np.zeros(len(at), dtype=np.int64)
+        label[inside] = bands.get_indexer(labels)[at[inside]]
+        number[inside] = labels.index.get_level_values("cluster").to_numpy()[at[inside]]
+        misfit = np.zeros(len(at), dtype=bool)
+        for level, found in self.clustered.items():
+            misfit[self.attempts.rows[level]] = found.misfit
+        return self.attempts.table[["student", "level", "attempt"]].assign(
+            cluster=pd.arrays.IntegerArray(number, ~inside),
+            label=pd.Categorical.from_codes(label, bands),
+            outcome=self.attempts.table["outcome"].astype(float),
+            holdout=self.is_holdout,
+            own_label=own,
+            misfit=misfit,
+        )
+
+    @cached_property
+    def cohort(self) -> Cohort:
+        """All students, for the map and the class views."""
+        tones = {rule.name: rule.tone for rule in reversed(self.recipe.labels)}
+        names = self.assignments["label"].cat.categories
+        bands: dict[str, Tone] = {name: tones.get(name, "neutral") for name in names}
+        students, free = self.attempts.students, self.attempts.free_order
+        return Cohort(self.assignments, students, self.clusters, bands, self.levels, free)

@@ -1,0 +1,100 @@
+"""Assign a new cohort to a study's frozen clusters, and measure whether it fits them."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from analytics.coding import code
+from analytics.errors import InputError
+from analytics.logs import Log
+from analytics.strategies.trust import place
+from analytics.study.analysis import LevelData
+from analytics.study.model import Study
+from analytics.wording import count, listing
+
+POOR_FIT = 0.2
+"""The share of misfits from which a level fits poorly; at most 5% of training attempts are."""
+FEW_ATTEMPTS = 10
+
+
+def score(study: Study, log: Log) -> Study:
+    """Return a study of the students in `log`, which must be read with `study.recipe`.
+
+    Variables are matched by name. Clusters keep the names, labels and trust that they have in
+    `study`.
+    """
+    attempts = code(log)
+    shared = [level for level in study.clustered if level in attempts.rows]
+    if not study.clustered:
+        raise InputError("The study has no clusters to assign students to. Analyze the log itself.")
+    if not shared:
+        raise InputError(
+            f"The log has none of the study's clustered levels ({listing(study.clustered)}); "
+            f"it has {listing(attempts.levels)}. Check that it comes from the same game."
+        )
+    new = Study(
+        study.recipe,
+        study.settings,
+        attempts,
+        holdout=tuple(attempts.table["student"].cat.categories),
+        fits={level: fit for level, fit in study.fits.items() if level in attempts.rows},
+        overrides={level: o for level, o in study.overrides.items() if level in attempts.rows},
+        scored=True,
+        sources=log.files,
+        versions=study.versions,
+    )
+    clustered = {}
+    for level in filter(set(shared).__contains__, attempts.levels):
+        data, fit, frozen = LevelData.of(new, level), study.fits[level], study.clustered[level]
+        X = data.on(fit.variables)
+        placed = place(fit, frozen.solution, X, data.holdout, study.settings.seed)
+        shown = study.clusters.loc[level, ["name", "label"]].itertuples(index=False)
+        clusters = (
+            replace(own, name=name, label=label)
+            for own, (name, label) in zip(frozen.clusters, shown, strict=True)
+        )
+        clustered[level] = replace(placed, clusters=tuple(clusters))
+
+    unseen = {
+        "variables, which play no part": [
+            name for name in attempts.columns if name not in study.attempts.columns
+        ],
+        "levels, which are not clustered": [n for n in attempts.levels if n not in study.fits],
+    }
+    notes = tuple(f"New {kind}: {listing(names)}." for kind, names in unseen.items() if names)
+    return replace(new, clustered=clustered, notes=notes)
+
+
+def cohort_fit(study: Study) -> pd.DataFrame:
+    """Per clustered level, how well the holdout (in a scored study, everyone) fits the clusters.
+
+    `moved` is the share of attempts that would have to change cluster for the sizes to match
+    those of the training attempts.
+    """
+    rows = []
+    for level, found in study.clustered.items():
+        held, fit = study.is_holdout[study.attempts.rows[level]], study.fits[level]
+        n, members = int(held.sum()), found.members[held]
+        trained = np.bincount(found.solution.labels, fit.weights) / fit.weights.sum()
+        sizes = np.bincount(members[members >= 0], minlength=len(trained)) / max(n, 1)
+        misfit = found.misfit[held].mean() if n else np.nan
+        moved = 1 - np.minimum(trained, sizes).sum() if n else np.nan
+        verdict = "too few" if n < FEW_ATTEMPTS else "poor" if misfit >= POOR_FIT else "fits"
+        rows.append((level, n, found.solution.dbi, found.holdout_dbi, misfit, moved, verdict))
+    columns = ["level", "attempts", "training_dbi", "holdout_dbi", "misfit", "moved", "verdict"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def fit_finding(study: Study) -> str:
+    """`cohort_fit` in one sentence."""
+    table = cohort_fit(study)
+    who = "The new students" if study.scored else "Held-out students"
+    judged = table[table["verdict"] != "too few"]
+    if judged.empty:
+        return f"{who} made too few attempts to check the clusters against."
+    poor = judged.loc[judged["verdict"] == "poor", "level"]
+    text = f"{who} fit the clusters on {len(judged) - len(poor)} of {count(len(judged), 'level')}."
+    if len(poor):
+        text += f" On {listing(poor)}, {POOR_FIT:.0%} or more of their attempts fit no cluster."
+    return text

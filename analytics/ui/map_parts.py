@@ -1,0 +1,109 @@
+"""The map's level range, its clicked block, and that block's details."""
+
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+import streamlit as st
+
+from analytics.strategies.help import result_words
+from analytics.strategies.transitions import MOST_COLUMNS, TransitionMap
+from analytics.study import Study, findings
+from analytics.ui import session, students, text
+from analytics.wording import count
+
+
+def window(columns: Sequence[str], usual: int) -> tuple[int, int]:
+    """The first and last column to draw."""
+    end = len(columns) - 1
+    if end < 2:
+        return 0, end
+    first, last = session.recall("range", (0, usual))
+    if last > end:
+        first, last = max(0, end - (last - first)), end
+
+    def slide(first: int, last: int) -> None:
+        session.remember("range", (first, min(last, first + MOST_COLUMNS - 1)))
+
+    def shift(by: int) -> None:
+        by = min(max(by, -first), end - last)
+        slide(first + by, last + by)
+
+    st.session_state["range"] = (first, last)
+    back, slider, on = st.columns([1, 22, 1], vertical_alignment="center")
+    step = max(last - first, 1)
+    arrow = {"type": "tertiary", "on_click": shift}
+    back.button(
+        ":material/chevron_left:", help="Earlier", args=(-step,), disabled=not first, **arrow
+    )
+    on.button(":material/chevron_right:", help="Later", args=(step,), disabled=last == end, **arrow)
+    slider.select_slider(
+        "Levels shown",
+        range(len(columns)),
+        (0, end),
+        format_func=lambda step: text.md(columns[step]),
+        key="range",
+        on_change=lambda: slide(*st.session_state["range"]),
+        label_visibility="collapsed",
+    )
+    return first, last
+
+
+def selector(side: int, found: TransitionMap) -> Callable[[int], None]:
+    """What a click on a block of one of the maps does."""
+
+    def select(node: int) -> None:
+        step, label, cluster = found.nodes.loc[node, ["step", "label", "cluster"]]
+        st.session_state["block"] = (side, step, label, cluster)
+        if not found.paths.cohort.free_order:
+            session.remember("level", found.paths.columns[step])
+
+    return select
+
+
+def selected(maps: Sequence[TransitionMap]) -> tuple[int, int] | None:
+    """The map and node last clicked, if it is still drawn."""
+    side, *block = st.session_state.get("block", (len(maps),))
+    if side >= len(maps):
+        return None
+    nodes = maps[side].nodes
+    same = nodes[["step", "label", "cluster"]].astype(object).eq(block).all(axis=1)
+    return (side, int(same.idxmax())) if same.any() else None
+
+
+def detail(study: Study, found: TransitionMap, node: int) -> None:
+    """A block's profile, its students, and where they came from and went."""
+    block, paths = found.nodes.loc[node], found.paths
+    level = paths.columns[block["step"]]
+    with st.container(border=True):
+        where = (
+            f"{block['label']}, {paths.place(block['step'])}: {count(block['students'], 'student')}"
+        )
+        st.subheader(text.md(where), anchor=False)
+        shape, people, flows = st.columns(3)
+        with shape:
+            if block["cluster"]:
+                students.cluster_card(study, level, block["cluster"], "map")
+            elif paths.cohort.free_order:
+                text.lines(["Students were on different levels here, so this is not one cluster."])
+            elif level not in study.clustered:
+                text.lines([f"This level is not clustered. {findings.why_not(study, level)}"])
+            else:
+                text.lines(["This block is not a single cluster, so it has no profile."])
+        with people:
+            members = found.members(node)
+            rows = pd.DataFrame({"student": members.index})
+            if members["level"].notna().any():
+                odd = members["misfit"].map({True: ", unlike the rest", False: ""})
+                rows["own result"] = (result_words(members["outcome"]) + odd).to_numpy()
+                if paths.cohort.free_order:
+                    rows["level"] = members["level"].to_numpy()
+            students.student_table(rows, f"members:{node}", height=min(360, 38 + 33 * len(rows)))
+            st.caption("Click a student to open their path.")
+        with flows:
+            for heading, ends in found.around(node).items():
+                st.markdown(f"**{heading}**")
+                text.lines(
+                    f"{end.students:,} · {end.label}"
+                    + f" (cluster {end.cluster})" * bool(end.cluster)
+                    for end in ends.itertuples()
+                )

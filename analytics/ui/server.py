@@ -1,0 +1,118 @@
+"""Starting the server."""
+
+import socket
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from streamlit import net_util
+
+from analytics.errors import InputError
+from analytics.paths import app_dir
+from analytics.ui.access import is_loopback, serving
+
+FIRST_PORT = 8501
+warmed_up = threading.Event()
+
+
+def stay_offline() -> None:
+    """Streamlit asks outside hosts for this machine's address when an unknown origin connects."""
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    """Load or compile the kernels while the user reads the first screen."""
+    if serving.shown is None:
+        threading.Thread(target=_warm_up, daemon=True).start()
+    yield
+
+
+def _warm_up() -> None:
+    from analytics.logs import read_log
+    from analytics.samples import SAMPLES
+    from analytics.study import analyze
+
+    try:
+        sample = SAMPLES["number_jumble"]
+        analyze(read_log(sample.files, sample.recipe), jobs=1)
+    finally:
+        warmed_up.set()
+
+
+def serve(path: Path | None, host: str | None, port: int | None, read_only: bool) -> None:
+    """Run the dashboard until it is stopped. Giving a `host` at all opts in to secret links."""
+    if read_only and path is None:
+        raise InputError("--read-only needs a study: playlens serve STUDY --read-only.")
+    address = host or "127.0.0.1"
+    everywhere = _is_wildcard(address)
+    port = _free_port(address, port)
+    name = socket.gethostname() if everywhere else address
+    url = f"http://{f'[{name}]' if ':' in name else name}:{port}"
+    print(f"Playlens is at {url}", *(_share(path, url, host, read_only) if path else ()), sep="\n")
+    if not is_loopback(address):
+        print("Others on this network can connect, without encryption.")
+    print("Press Ctrl+C to stop.", flush=True)
+
+    options = ["--server.address", address, "--server.port", str(port)]
+    # The environment outranks the config file, so the settings that guard privacy are flags too.
+    options += ["--browser.gatherUsageStats", "false", "--logger.hideWelcomeMessage", "true"]
+    for allowed in ["*"] if everywhere else [address, "localhost"]:
+        options += ["--server.allowedHosts", allowed]
+    if host:
+        options += ["--server.headless", "true"]
+    from streamlit.web import cli
+
+    cli.main(["run", str(app_dir() / "app.py"), *options], prog_name="streamlit")
+
+
+def _is_wildcard(address: str) -> bool:
+    return set(address) <= set("0.:")
+
+
+def _free_port(address: str, port: int | None) -> int:
+    """The port is settled here because the links that are printed hold it."""
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    for candidate in [port] if port else range(FIRST_PORT, FIRST_PORT + 50):
+        try:
+            socket.create_server((address, candidate), family=family).close()
+        except (OSError, OverflowError) as error:
+            problem = error
+        else:
+            return candidate
+    raise InputError(
+        f"Cannot listen on {address}:{candidate} ({problem}). Try another --port or --host."
+    )
+
+
+def _share(path: Path, url: str, host: str | None, read_only: bool) -> list[str]:
+    """Open the study to serve, and return the lines that tell people where it is."""
+    from analytics.study import open_study
+    from analytics.study.workspace import Workspace, private_key
+
+    study = open_study(path)
+    if not read_only:
+        serving.start = Workspace.holding(study, path.read_bytes()).key
+        return [
+            f"The study is at {url}/?study={serving.start}",
+            f"Changes are saved to a private copy; {path.name} stays as it is.",
+        ]
+    if not study.levels:
+        raise InputError(f"{path.name} has no transition map to show. Analyze a log first.")
+    serving.shown = study
+    if host is None:
+        return []
+    groups: list[str | None] = [*study.cohort.groups] or [None]
+    serving.links = {private_key(str(path.resolve()), group or ""): group for group in groups}
+    return [
+        "Give each link to its own teacher only:",
+        *(
+            f"  {_printable(g or 'Everyone')}: {url}/?class={key}"
+            for key, g in serving.links.items()
+        ),
+    ]
+
+
+def _printable(text: str) -> str:
+    return "".join(c if c.isprintable() else " " for c in text)

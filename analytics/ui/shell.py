@@ -1,0 +1,29 @@
+"""What surrounds every page."""
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from analytics.errors import InputError
+from analytics.ui import access, text
+
+
+def run(page: StreamlitPage) -> None:
+    """Run a page for a browser that may see it, and show bad input as one message."""
+    from analytics.ui import session
+
+    st.html(text.STYLE)
+    if not session.admit():
+        st.title("Playlens")
+        if access.read_only():
+            st.error("This link opens nothing. Ask for your class's link, and open it whole.")
+        else:
+            st.error("There is no study at this link. It may have been deleted.")
+            st.button("Go to the start", on_click=session.switch_to, args=(None,))
+        return
+    found = session.workspace()
+    if title := session.own_class() or (found and found.title):
+        st.sidebar.caption(text.md(title))
+    try:
+        page.run()
+    except InputError as error:
+        st.error(text.md(error))

@@ -1,0 +1,71 @@
+"""Choosing students, and showing clusters, on the teacher's pages."""
+
+import pandas as pd
+import streamlit as st
+
+from analytics.charts.profiles import profile_figure
+from analytics.charts.theme import label_colours
+from analytics.strategies.cohort import Cohort
+from analytics.study import Study, findings
+from analytics.ui import session, text, widgets
+
+EVERYONE = "Everyone"
+
+
+def group_picker(whole: Cohort, label: str = "Students", name: str = "group") -> str:
+    """A menu of classes and other groups. Returns an entry for `group_cohort`."""
+    first = session.own_class() or EVERYONE if name == "group" else "Nobody"
+    options = [EVERYONE, *_entries(whole)]
+    return widgets.kept(
+        st.selectbox,
+        label,
+        name,
+        EVERYONE,
+        options,
+        format_func=lambda entry: first if entry == EVERYONE else entry,
+    )
+
+
+def _entries(whole: Cohort) -> dict[str, tuple[str, str]]:
+    """Menu entry -> (column, value), classes first."""
+    columns = sorted(whole.groupings, key=lambda column: column != "group")
+    found = {}
+    for column in columns:
+        values = whole.groupings[column]
+        if len(values.cat.categories) > 1 or values.isna().any():
+            for value in values.cat.categories:
+                bare = column == "group" and not value.isdigit() and value != EVERYONE
+                title = "Group" if column == "group" else column
+                found[value if bare else f"{title}: {value}"] = (column, value)
+    return found
+
+
+def group_cohort(whole: Cohort, entry: str, name: str = "group") -> Cohort:
+    if entry == EVERYONE:
+        return whole
+    return session.memo(name, (whole, entry), lambda: whole.where(*_entries(whole)[entry]))
+
+
+def student_table(rows: pd.DataFrame, key: str, **more: object) -> None:
+    """A table in which picking a row opens that student."""
+    picked = widgets.table(rows, key=key, on_select="rerun", selection_mode="single-cell", **more)
+    for row, _ in picked.selection.cells:
+        open_student(rows["student"].iloc[row])
+
+
+def open_student(student: str) -> None:
+    session.remember("student", student)
+    st.switch_page(session.page("student"))
+
+
+def cluster_card(study: Study, level: str, cluster: int, key: str = "") -> None:
+    """A cluster's name, label, trust, picture and sentence. It names no student."""
+    cohort = study.cohort
+    row = cohort.clusters.loc[level, cluster]
+    st.markdown(f"**{cluster}\\. {text.md(row['name'])}**")
+    text.tagged(row["label"], label_colours(cohort.bands)[row["label"]], f"· {row['trust']}")
+    figure = profile_figure(study.profiles[level], cluster)
+    widgets.chart(figure, f"profile:{key}:{cluster}", f"Profile of cluster {cluster}")
+    text.lines([row["summary"]])
+    doubts = [f"{row['trust'].capitalize()}, because {row['doubts']}."] if row["doubts"] else []
+    text.lines([findings.cluster_facts(cohort, level, cluster), *doubts], quiet=True)

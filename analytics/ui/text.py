@@ -1,0 +1,48 @@
+"""Showing text that may hold users' words. Streamlit reads most text as Markdown; these do not."""
+
+import html
+import re
+from collections.abc import Iterable
+
+import streamlit as st
+
+_JOINER = "\u2060"
+_LINKS_AND_SYMBOLS = re.compile(r"(?i)(:(?=\S)|@|www(?=\.)|[-<](?=[->])|[<>~](?==))")
+
+
+def md(text: object) -> str:
+    """Text made inert for Markdown: use it in every label, option, caption and message.
+
+    Backslashes stop images and styling. Links, emoji codes and arrows are found after escapes
+    are read, so an invisible joiner breaks those.
+    """
+    broken = _LINKS_AND_SYMBOLS.sub(rf"\1{_JOINER}", " ".join(str(text).split()))
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", broken)
+
+
+def finding(sentence: str) -> None:
+    """The sentence that a page leads with."""
+    st.html(f'<p class="finding">{html.escape(sentence)}</p>')
+
+
+def lines(sentences: Iterable[str], quiet: bool = False) -> None:
+    """Plain sentences, one to a line; `quiet` for notes."""
+    body = "".join(f"<p>{html.escape(sentence)}</p>" for sentence in sentences)
+    if body:
+        st.html(f'<div class="lines{" quiet" * quiet}">{body}</div>')
+
+
+def tagged(label: str, colour: str, rest: str = "") -> None:
+    """A label after a square in its colour."""
+    square = f'<span style="color:{html.escape(colour)}">■</span>'
+    st.html(
+        f'<div class="lines"><p>{square} <b>{html.escape(label)}</b> {html.escape(rest)}</p></div>'
+    )
+
+
+STYLE = """<style>
+.finding { font-size: 1.12rem; line-height: 1.45; margin: 0; overflow-wrap: anywhere; }
+.lines p { margin: 0 0 .25rem; overflow-wrap: anywhere; }
+.lines.quiet p { font-size: .875rem; opacity: .7; }
+[data-testid="stMainBlockContainer"] { padding-left: 2.5rem; padding-right: 2.5rem; }
+</style>"""

@@ -1,0 +1,146 @@
+"""Widgets that several pages share."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from analytics.charts.theme import CONFIG
+from analytics.study import Study
+from analytics.study.workspace import LOG
+from analytics.tasks import Progress
+from analytics.ui import session
+from analytics.ui.text import md
+
+
+def kept(
+    widget: Callable[..., Any],
+    label: str,
+    name: str,
+    default: Any = None,
+    options: Sequence[Any] | None = None,
+    **more: Any,
+) -> Any:
+    """Any input widget, with a value that outlives page changes and refreshes under `name`.
+
+    A kept value that is no longer among `options` gives way to `default`, or the first option.
+    """
+    key, value = f"widget:{name}", session.recall(name, default)
+    if options is not None:
+        more["options"] = options = list(options)
+        if isinstance(default, list):
+            value = [item for item in value if item in options]
+        elif value not in options:
+            value = default if default in options else next(iter(options), None)
+    st.session_state[key] = value
+
+    def keep() -> None:
+        session.remember(name, st.session_state[key])
+
+    return widget(label, key=key, on_change=keep, **more)
+
+
+def chart(figure: go.Figure, key: str | None = None, alt: str | None = None) -> None:
+    st.plotly_chart(figure, key=key, config=CONFIG, alt=alt)
+
+
+def clickable(
+    figure: go.Figure, key: str, on_click: Callable[[Any], None], alt: str | None = None
+) -> None:
+    """A chart that calls `on_click` with the `customdata` of a clicked bar or marker."""
+
+    def clicked() -> None:
+        for point in st.session_state[key].selection.points[:1]:
+            if point.get("customdata") is not None:
+                on_click(point["customdata"])
+
+    st.plotly_chart(
+        figure, key=key, config=CONFIG, alt=alt, on_select=clicked, selection_mode="points"
+    )
+
+
+def table(
+    frame: pd.DataFrame, percent: Sequence[str] = (), wide: Sequence[str] = (), **more: Any
+) -> Any:
+    """A table with readable headers. Cells are never read as Markdown."""
+    config: dict[str, Any] = {}
+    for name, values in frame.items():
+        header = str(name).replace("_", " ")
+        header = (header[:1].upper() + header[1:]).replace("Dbi", "DBI").replace(" dbi", " DBI")
+        if name in percent:
+            config[name] = st.column_config.NumberColumn(header, format="%.0f%%")
+        elif pd.api.types.is_float_dtype(values):
+            config[name] = st.column_config.NumberColumn(header, format="%.2f")
+        else:
+            config[name] = st.column_config.Column(header, width="large" if name in wide else None)
+    texts = dict.fromkeys(frame.select_dtypes("category").columns, object)
+    shown = frame.astype(texts).assign(**{name: frame[name] * 100 for name in percent})
+    return st.dataframe(shown, hide_index=True, column_config=config, placeholder="", **more)
+
+
+def download(label: str, make: Callable[[], bytes | str], file_name: str, **more: Any) -> None:
+    """A button that builds its file on the click. `make` cannot see the session."""
+    st.download_button(
+        label, make, file_name, on_click="ignore", icon=":material/download:", **more
+    )
+
+
+@contextmanager
+def working(label: str) -> Iterator[Progress]:
+    """A progress bar with a Cancel button: any click reruns the page, which stops the work."""
+    holder = st.empty()
+    with holder.container():
+        bar = st.progress(0.0, label)
+        st.button("Cancel", key=f"cancel:{label}")
+
+    def progress(done: int, total: int) -> None:
+        bar.progress(min(done / max(total, 1), 1.0), f"{label} {done:,} of {total:,}")
+
+    try:
+        yield progress
+    finally:
+        holder.empty()
+
+
+def uploads(
+    label: str, area: str = LOG, on_change: Callable[[], None] | None = None, **more: Any
+) -> list[Path]:
+    """An uploader whose files go to the study's private folder and are listed with Remove."""
+    # A new key empties the uploader once its files are safe on disk.
+    turn = st.session_state.get(f"turn:{area}", 0)
+    key = f"upload:{area}:{turn}"
+
+    def store() -> None:
+        for file in st.session_state[key]:
+            session.own_workspace().add_upload(file.name, file.getvalue(), area)
+        st.session_state[f"turn:{area}"] = turn + 1
+        if on_change:
+            on_change()
+
+    def remove(path: Path) -> None:
+        path.unlink(missing_ok=True)
+        if on_change:
+            on_change()
+
+    st.file_uploader(label, accept_multiple_files=True, key=key, on_change=store, **more)
+    found = session.workspace()
+    paths = found.uploads(area) if found else []
+    with st.container(horizontal=True):
+        for path in paths:
+            name, icon = f"remove:{area}:{path.name}", ":material/close:"
+            st.button(md(path.name), name, "Remove this file", remove, (path,), icon=icon)
+    return paths
+
+
+def level_picker(study: Study, label: str = "Level") -> str:
+    """The level in focus, which carries from page to page."""
+
+    def described(level: str) -> str:
+        return level if level in study.clustered else f"{level} (not clustered)"
+
+    first = next(iter(study.clustered), None)
+    return kept(st.selectbox, label, "level", first, study.levels, format_func=described)

@@ -1,0 +1,80 @@
+"""Agreement: how far the algorithms agree, on one level and on all."""
+
+from itertools import combinations
+
+import streamlit as st
+
+from analytics.charts import agreement as charts
+from analytics.charts.theme import heatmap
+from analytics.clustering.som_map import som_map
+from analytics.export.figures import agreement_glance
+from analytics.export.tables import levels_table
+from analytics.strategies import review
+from analytics.study import findings
+from analytics.ui import analysis, text, widgets
+
+st.title("Agreement")
+study = analysis.require_study()
+lead = st.container()
+level_side, k_side = st.columns([1, 3])
+with level_side:
+    level = widgets.level_picker(study)
+fit, least = study.fits.get(level), study.settings.min_kappa
+names = ["By k", "Cross-table", "As k rises", "Silhouette", "SOM map", "All levels"]
+
+if not fit or not fit.solutions:
+    with lead:
+        text.finding(findings.level_finding(study, level))
+    everything = st.container()
+else:
+    ks = sorted({s.k for s in fit.solutions})
+    in_use = study.clustered[level].solution if level in study.clustered else None
+    k = ks[0]
+    if len(ks) > 1:
+        first = in_use.k if in_use else k
+        k = widgets.kept(k_side.select_slider, "Clusters, k", f"k:{level}", first, ks)
+    with lead:
+        text.finding(findings.agreement_finding(fit, k, least))
+        if not in_use:
+            text.lines([findings.level_finding(study, level)])
+    by_k, crossed, rising, shape, som, everything = st.tabs(names, key="view", on_change="rerun")
+    solutions = {review.title(s.algorithm): s for s in review.solutions_at(fit, k)}
+
+    if by_k.open and fit.agreements:
+        with by_k:
+            pairs = review.with_pairs(review.agreement_rows([fit]))
+            widgets.chart(charts.kappa_curves(pairs, k, least), alt="Kappa by k for each pair")
+            st.caption("Dotted lines: the kappa that the same pair reaches on shuffled data.")
+            widgets.table(pairs.drop(columns="level").rename(columns={"percent": "percent agree"}))
+    if crossed.open and len(solutions) > 1:
+        with crossed:
+            options = {f"{a} and {b}": (a, b) for a, b in combinations(solutions, 2)}
+            a, b = options[widgets.kept(st.selectbox, "Pair", "pair", options=options, width=300)]
+            table = review.cross_table(fit, solutions[a], solutions[b])
+            widgets.chart(heatmap(table, f"{b} cluster", f"{a} cluster"), alt="Cross-table")
+            apart = review.disagreements(fit, solutions[a], solutions[b])
+            st.subheader(f"They disagree on {apart['attempts'].sum():,} training attempts")
+            if len(apart):
+                widgets.table(apart, wide=["what was done"])
+    for tab in (tab for tab in (rising, shape, som) if tab.open):
+        with tab:
+            usual = review.title(in_use.algorithm) if in_use else None
+            name = widgets.kept(st.selectbox, "Algorithm", "algorithm", usual, solutions, width=300)
+            solution = solutions[name]
+            if tab is shape:
+                widgets.chart(charts.silhouette_figure(review.silhouettes(fit, solution)))
+            elif tab is som:
+                grid = som_map(fit.patterns, fit.weights, solution.labels, study.settings.seed)
+                widgets.chart(charts.som_figure(grid.hits, grid.u_matrix, grid.clusters))
+                st.caption("Circles count the attempts at each unit. Dark ground separates groups.")
+            elif len(moves := review.moves_with_k(fit, solution.algorithm)):
+                widgets.chart(charts.k_flow_figure(moves))
+                st.caption("Real clusters split cleanly as k rises; crossing flows are a warning.")
+            else:
+                st.info("This algorithm has a solution at one k only.")
+
+if getattr(everything, "open", True) is not False:
+    with everything:
+        if any(swept.agreements for swept in study.fits.values()):
+            widgets.chart(agreement_glance(study), alt="Best kappa on every level and k")
+        widgets.table(levels_table(study), wide=["reason"])

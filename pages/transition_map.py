@@ -1,0 +1,85 @@
+"""Transition map: every student's path through the levels."""
+
+import streamlit as st
+
+from analytics.charts.theme import heatmap
+from analytics.charts.transition_map import map_figure, overview_figure
+from analytics.strategies import transitions
+from analytics.strategies.callouts import callouts, lettered
+from analytics.study import findings
+from analytics.ui import analysis, map_parts, session, students, text, widgets
+
+st.title("Transition map")
+study = analysis.require_study()
+whole = session.cohort(study)
+lead = st.container()
+
+controls = st.columns([3, 3, 3, 4])
+with controls[0]:
+    entries = [students.group_picker(whole)]
+with controls[1]:
+    other = students.group_picker(whole, "Compare with", "other group")
+entries += [other] if other != students.EVERYONE else []
+which = widgets.kept(
+    controls[2].segmented_control,
+    "Attempt at each level",
+    "which",
+    options=["first", "last"],
+    format_func=str.capitalize,
+    required=True,
+)
+cohorts = [
+    students.group_cohort(whole, *pair) for pair in zip(entries, ("group", "other"), strict=False)
+]
+walks = session.memo(
+    "paths", (cohorts, which), lambda: [transitions.paths(c, which) for c in cohorts]
+)
+notes = session.memo("callouts", walks, lambda: [callouts(walked) for walked in walks])
+with controls[3]:
+    names = [name for cohort in cohorts for name in cohort.students.index]
+    follow = widgets.kept(
+        st.multiselect, "Follow students", "follow", [], dict.fromkeys(names), max_selections=4
+    )
+with lead:
+    text.finding(findings.map_finding(walks[0]))
+    if not study.clustered and session.own_class() is None:
+        st.info(text.md(findings.study_finding(study)))
+
+columns = max((walked.columns for walked in walks), key=len)
+first, last = map_parts.window(columns, transitions.USUAL_COLUMNS // len(walks))
+maps = session.memo(
+    "maps",
+    (walks, first, last),
+    lambda: [transitions.readable_map(walked, first, last) for walked in walks],
+)
+if len(walks) == 1 and len(columns) > last - first + 1:
+    widgets.chart(overview_figure(walks[0], notes[0], (first, last)), alt="Labels on all levels")
+selected = map_parts.selected(maps)
+for i, (side, found) in enumerate(zip(st.columns(len(maps)), maps, strict=True)):
+    with side:
+        if len(maps) > 1:
+            st.markdown(f"**{text.md(entries[i])}** ({len(cohorts[i].students):,} students)")
+        node = selected[1] if selected and selected[0] == i else None
+        figure = map_figure(found, notes[i], node, follow, maps)
+        widgets.clickable(figure, f"map:{i}", map_parts.selector(i, found), "Group transition map")
+        if not selected or len(maps) > 1:
+            text.lines(lettered(notes[i]))
+st.caption(
+    "Each block is a group of students who played alike, and ribbons show where they went next. "
+    "Click a block to see who is in it."
+    + (last - first >= transitions.DETAILED_COLUMNS)
+    * " Show fewer levels to see single clusters."
+)
+if selected:
+    map_parts.detail(study, maps[selected[0]], selected[1])
+    if len(maps) == 1:
+        text.lines(lettered(notes[0]))
+
+if len(walks[0].moves[0]):
+    st.subheader("From label to label")
+    st.caption("Every move from one level to the next, over the whole game.")
+    matrix = transitions.label_matrix(walks[0])
+    shares = matrix.div(matrix.sum(axis=1), axis=0)
+    widgets.chart(heatmap(matrix, "Next level", "This level", shade=shares), alt="Label moves")
+if session.own_class() is None:
+    text.lines([findings.study_finding(study)] * bool(study.clustered) + [*study.notes], quiet=True)

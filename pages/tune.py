@@ -1,0 +1,96 @@
+"""Tune: fit and agreement on one level as k and theta move."""
+
+import streamlit as st
+
+from analytics.charts import tuning
+from analytics.strategies.review import same, solutions_at, title
+from analytics.strategies.sweep import at_theta, rock_reach
+from analytics.study import Override, findings, force, override
+from analytics.study.analysis import cluster_sizes, level_settings
+from analytics.ui import analysis, session, text, widgets
+
+SEARCH = "search"
+THETAS = [SEARCH, *(f"{n / 20:.2f}" for n in range(1, 20))]
+
+st.title("Tune")
+study = analysis.require_study()
+lead = st.container()
+level_side, sliders = st.columns([1, 3])
+with level_side:
+    level = widgets.level_picker(study)
+with lead:
+    text.finding(findings.level_finding(study, level))
+swept, settings = study.fits.get(level), level_settings(study, level)
+in_use = study.clustered[level].solution if level in study.clustered else None
+
+
+def use(choice: Override | None) -> None:
+    session.save(override(study, level, choice))
+    st.rerun()
+
+
+@st.fragment
+def tuner() -> None:
+    assert swept
+    ks = sorted({s.k for s in swept.solutions})
+    has_rock = "rock" in settings.algorithms and swept.center is None
+    k_side, theta_side = sliders.columns(2, gap="medium")
+    k = ks[0]
+    if len(ks) > 1:
+        first = in_use.k if in_use else k
+        k = widgets.kept(k_side.select_slider, "Clusters, k", f"k:{level}", first, ks)
+    picked = widgets.kept(
+        theta_side.select_slider,
+        "ROCK's theta",
+        "theta",
+        SEARCH if settings.theta is None else f"{settings.theta:.2f}",
+        THETAS,
+        disabled=not has_rock,
+        help="How alike two attempts must be to count as neighbours. With “search”, each k takes "
+        "the highest theta that reaches it.",
+    )
+    theta = None if picked == SEARCH else float(picked)
+    fit = session.memo("tuned", (swept, theta), lambda: at_theta(swept, theta, settings))
+
+    marks = {"In use": in_use} if in_use else {}
+    if fit.chosen and (ruled := fit.solution(*fit.chosen)) and not same(ruled, in_use):
+        marks["The rule's pick"] = ruled
+    curves, matrix = st.columns([3, 2])
+    with curves:
+        widgets.chart(tuning.dbi_figure(fit, k, marks), "dbi", "DBI by k for each algorithm")
+    with matrix:
+        widgets.chart(tuning.kappa_figure(fit, k, settings.algorithms), "kappa", "Kappa matrix")
+    text.lines([findings.agreement_finding(fit, k, settings.min_kappa)])
+    if study.scored:
+        return
+    widgets.chart(tuning.sizes_figure(cluster_sizes(study, fit, k)), "sizes", "Cluster sizes")
+    with st.container(horizontal=True):
+        for solution in solutions_at(fit, k):
+            label = f"Use {title(solution.algorithm)} at k = {k}"
+            if st.button(label, f"use:{solution.algorithm}", disabled=same(solution, in_use)):
+                use(Override(solution.algorithm, k, solution.theta))
+        if in_use and st.button("Leave unclustered", type="tertiary"):
+            use(Override())
+        if level in study.overrides and st.button("Back to the rule", type="tertiary"):
+            use(None)
+    text.lines(fit.notes, quiet=True)
+
+
+if swept and swept.solutions:
+    tuner()
+    if "rock" in settings.algorithms and swept.center is None:
+        reach = st.expander("Where ROCK reaches k", key="reach", on_change="rerun")
+        if reach.open:
+            with reach:
+                st.caption("The clusters left at each theta; shaded where that is exactly k.")
+                widgets.chart(tuning.reach_figure(rock_reach(swept, settings)))
+elif swept and level not in study.forced and not study.scored:
+    st.caption("You can lift the size limits for this level. Treat what comes out with care.")
+    if st.button("Cluster it anyway"):
+        session.save(force(study, level))
+        st.rerun()
+if not study.scored:
+    folded = st.expander("Settings for all levels", key="all_settings", on_change="rerun")
+    if folded.open:
+        with folded:
+            analysis.settings_form()

@@ -1,0 +1,5 @@
+"""Variables: how events are coded."""
+
+import streamlit as st
+
+st.title("Variables")
