@@ -9,7 +9,7 @@ from typing import Any
 from analytics.clustering.algorithm import Algorithm, Clusters
 
 ALGORITHMS: dict[str, Algorithm] = {
-    "kmeans": Algorithm("k-means", "kmeans_kernel"),
+    "kmeans": Algorithm("k-means", "kmeans_search"),
     "som": Algorithm("SOM", "som_kernel"),
     "rock": Algorithm("ROCK", "rock_search", binary_only=True, uses_theta=True),
 }

@@ -59,9 +59,12 @@ class PatternClusterer(ClusterMixin, BaseEstimator):
     def _checked(self, X: ArrayLike, reset: bool) -> np.ndarray:
         kinds = [np.float64, np.float32, np.uint8, np.int8, np.int32, np.int64, np.bool_]
         try:
-            return validate_data(self, X, reset=reset, dtype=kinds)
+            rows = validate_data(self, X, reset=reset, dtype=kinds)
         except ValueError as error:
             raise InputError(str(error)) from error
+        if rows.dtype == np.float64 and max(rows.max(), -rows.min()) > 1e100:
+            raise InputError("X holds values beyond 1e100, whose squares overflow. Rescale them.")
+        return rows
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):

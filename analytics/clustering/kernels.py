@@ -46,6 +46,12 @@ def uniform(state: np.ndarray) -> float:
 
 
 @kernel
+def plain(constant: int) -> int:
+    """Hide that a value is constant, for which numba would compile a callee a second time."""
+    return constant + 0
+
+
+@kernel
 def padded(k: int) -> int:
     """Return the width of a table that holds k centres."""
     return (k + LANES - 1) // LANES * LANES
@@ -93,3 +99,42 @@ def squared_lengths(table: np.ndarray) -> np.ndarray:
         for c in range(table.shape[1]):
             lengths[c] += table[j, c] * table[j, c]
     return lengths
+
+
+@inlined
+def closest(lengths: np.ndarray, dots: np.ndarray, k: int) -> tuple[int, float]:
+    """Return the nearest centre, and its squared distance less the row's own squared length."""
+    winner, least = 0, np.inf
+    for c in range(k):
+        distance = lengths[c] - 2 * dots[c]
+        if distance < least:
+            winner, least = c, distance
+    return winner, least
+
+
+@kernel
+def nearest_centers(rows: SparseRows, table: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's nearest centre, and its share of the sum of squares."""
+    n, lengths, dots = len(rows.weights), squared_lengths(table), np.zeros(table.shape[1])
+    winners, errors = np.zeros(n, dtype=np.int64), np.zeros(n)
+    for i in range(n):
+        dot_products(rows, i, table, dots)
+        winners[i], distance = closest(lengths, dots, k)
+        errors[i] = rows.weights[i] * (distance + rows.squares[i])
+    return winners, errors
+
+
+@kernel
+def fill_empty(winners: np.ndarray, errors: np.ndarray, k: int) -> None:
+    """Give each empty centre the worst-fitted row that another can spare. Needs k rows or more."""
+    counts = np.zeros(k, dtype=np.int64)
+    for winner in winners:
+        counts[winner] += 1
+    for c in range(k):
+        if counts[c] == 0:
+            worst = -1
+            for i in range(len(winners)):
+                if counts[winners[i]] > 1 and (worst < 0 or errors[i] > errors[worst]):
+                    worst = i
+            counts[winners[worst]] -= 1
+            winners[worst], counts[c] = c, 1

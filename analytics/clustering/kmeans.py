@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from analytics.clustering import kmeans_kernel
+from analytics.clustering import kmeans_search
 from analytics.clustering.algorithm import Clusters
 from analytics.clustering.estimator import PatternClusterer, check_whole
 from analytics.clustering.patterns import Patterns
@@ -12,14 +12,14 @@ from analytics.errors import InputError
 class KMeans(PatternClusterer):
     """k-means by Hartigan's method, which does not stall on sparse 0/1 data as Lloyd's does.
 
-    Fossey (2017) used `KMeans(k, init="random", n_init=2000, max_iter=10, refine=False)`.
+    Fossey (2017) used `KMeans(k, init="random", n_init=2000, max_passes=10, refine=False)`.
 
     Parameters
     ----------
     n_clusters : the number of clusters, at most the number of distinct rows.
     init : "k-means++", or "random" for distinct rows drawn uniformly.
     n_init : the number of starts; None chooses from the size of the data.
-    max_iter : the most passes over the rows in one descent.
+    max_passes : the most passes over the rows in one descent.
     refine : improve the best start by annealing and by splitting and merging clusters.
     random_state : the seed. With the same one, the order of the rows does not matter.
 
@@ -36,14 +36,14 @@ class KMeans(PatternClusterer):
         *,
         init: str = "k-means++",
         n_init: int | None = None,
-        max_iter: int = kmeans_kernel.MAX_PASSES,
+        max_passes: int = kmeans_search.MAX_PASSES,
         refine: bool = True,
         random_state: Any = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.init = init
         self.n_init = n_init
-        self.max_iter = max_iter
+        self.max_passes = max_passes
         self.refine = refine
         self.random_state = random_state
 
@@ -51,16 +51,16 @@ class KMeans(PatternClusterer):
         if not isinstance(self.init, str) or self.init not in ("k-means++", "random"):
             raise InputError(f'init must be "k-means++" or "random", not {self.init!r}.')
         check_whole("n_init", self.n_init, optional=True)
-        check_whole("max_iter", self.max_iter)
+        check_whole("max_passes", self.max_passes)
         self._require_patterns(data)
-        clusters = kmeans_kernel.fit(
+        clusters = kmeans_search.fit(
             data,
             int(self.n_clusters),
             seed,
             starts=self.n_init and int(self.n_init),
             spread=self.init == "k-means++",
             refine=bool(self.refine),
-            max_passes=int(self.max_iter),
+            max_passes=int(self.max_passes),
         )
         self.inertia_ = self._keep_centers(data, clusters)
         return clusters

@@ -1,70 +1,25 @@
-"""Hartigan's k-means on weighted patterns, and the search for a low sum of squares."""
-
-from collections.abc import Sequence
+"""Hartigan's descent on weighted patterns, and moves out of its local minima."""
 
 import numpy as np
 
-from analytics.clustering.algorithm import Clusters
 from analytics.clustering.kernels import (
     SparseRows,
     add_row,
     dot_products,
     kernel,
     padded,
-    random_state,
+    plain,
     squared_lengths,
     totals,
     uniform,
 )
-from analytics.clustering.patterns import Patterns, nearest
 
-MAX_PASSES = 300
-_START_PASSES = 8  # enough to tell a good start from a bad one
-_COOLING_PASSES = 40
-_HEAT = 2.0
+START_PASSES = 8  # enough to tell a good start from a bad one
 _NOISE = np.random.RandomState(0).gumbel(size=1024)  # this generator's stream never changes
 
 
-def solve(data: Patterns, ks: Sequence[int], seed: int, theta: float | None) -> list[Clusters]:
-    return [fit(data, k, seed) for k in ks]
-
-
-def assign(data: Patterns, clusters: Clusters, X: np.ndarray) -> np.ndarray:
-    return nearest(X, clusters.model["centers"])
-
-
-def fit(
-    data: Patterns,
-    k: int,
-    seed: int,
-    starts: int | None = None,
-    spread: bool = True,
-    refine: bool = True,
-    max_passes: int = MAX_PASSES,
-) -> Clusters:
-    """Return the best partition found. The options are those of `KMeans`."""
-    state = random_state(seed, k)
-    rows = data.sparse
-    everyone = members = np.arange(len(data))
-    enough = max(4000, 200 * k)
-    if refine and len(data) > 2 * enough:
-        members = data.sample(enough, seed)
-    if starts is None:
-        # Restarts pay where a few patterns decide the result, and there they cost little.
-        starts = min(max(40_000 // (len(members) * rows.width), 2), 4 + 2 * k)
-    passes = min(max_passes, _START_PASSES) if refine else max_passes
-    labels, error = _best_start(rows, members, k, starts, spread, passes, state)
-    if refine and 1 < k < len(data):
-        labels = _refine(rows, members, labels, error, k, len(members) > 150, state)
-        if members is not everyone:
-            _extend(rows, members, labels, k)
-        _descend(rows, everyone, labels, k, max_passes, 0.0, state)
-    labels = data.renumber(labels)
-    return Clusters(labels, {"centers": data.centers(labels, k)})
-
-
 @kernel
-def _descend(
+def descend(
     rows: SparseRows,
     members: np.ndarray,
     labels: np.ndarray,
@@ -88,7 +43,7 @@ def _descend(
         temperature = heat * (1 - 0.7 * step / passes)
         for i in members:
             settled += 1
-            if settled > len(members) and heat == 0:
+            if settled > len(members):
                 break
             a, w, square = labels[i], rows.weights[i], rows.squares[i]
             if counts[a] == 1:
@@ -115,7 +70,7 @@ def _descend(
                 counts[a] -= 1
                 counts[b] += 1
                 labels[i], settled = b, 0
-        if settled >= len(members) and heat == 0:
+        if settled >= len(members):
             break
     error = 0.0
     for i in members:
@@ -166,7 +121,7 @@ def _seed(
 
 
 @kernel
-def _best_start(
+def best_start(
     rows: SparseRows,
     members: np.ndarray,
     k: int,
@@ -180,23 +135,62 @@ def _best_start(
     best, labels, least = np.zeros(n, dtype=np.int64), np.zeros(n, dtype=np.int64), np.inf
     for _ in range(starts):
         _seed(rows, members, labels, k, spread, state)
-        error = _descend(rows, members, labels, k, passes, 0.0, state)
+        error = descend(rows, members, labels, k, passes, 0.0, state)
         if error < least:
             best, labels, least = labels, best, error
     return best, least
 
 
 @kernel
-def _split_and_merge(
+def jumps(
+    rows: SparseRows, labels: np.ndarray, error: float, k: int, tries: int, state: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """Try moving a random centre to a badly fitted row; keep each jump that lowers the error."""
+    n = len(labels)
+    everyone, trial, dots = np.arange(n), labels.copy(), np.zeros(padded(k))
+    other, odds, changed = labels.copy(), np.zeros(n), True
+    for _ in range(tries):
+        if changed:
+            sums, sizes = totals(rows, everyone, labels, k)
+            lengths, total = squared_lengths(sums), 0.0
+            for i in range(n):
+                dot_products(rows, i, sums, dots)
+                least = np.inf
+                for c in range(k):
+                    gap = rows.squares[i] + (lengths[c] / sizes[c] - 2 * dots[c]) / sizes[c]
+                    if c == labels[i]:
+                        total += rows.weights[i] * max(gap, 0.0)
+                    elif gap < least:
+                        least, other[i] = gap, c
+                odds[i] = total
+        gone, target, pick, left = int(uniform(state) * k), uniform(state) * odds[n - 1], 0, 0
+        while odds[pick] < target:
+            pick += 1
+        for i in range(n):
+            trial[i] = other[i] if labels[i] == gone else labels[i]
+        for i in range(n):
+            left += trial[i] == trial[pick]
+        changed = False
+        if left > 1:
+            trial[pick] = gone
+            jumped = descend(rows, everyone, trial, k, plain(START_PASSES), 0.0, state)
+            if jumped < error * (1 - 1e-12):
+                labels, trial, error, changed = trial, labels, jumped, True
+    return labels, error
+
+
+@kernel
+def split_and_merge(
     rows: SparseRows, members: np.ndarray, labels: np.ndarray, k: int, state: np.ndarray
-) -> np.ndarray:
+) -> tuple[np.ndarray, bool]:
     """Return labels in which one cluster is halved and then the two closest are joined.
 
-    The cluster halved is the one that gains most; its halves are not joined again.
+    The cluster halved is the one that gains most; its halves are not joined again. Also returns
+    whether the gain is near enough to the cost for a descent to be worth its time.
     """
     sums, sizes = totals(rows, members, labels, k)
     lengths, trial, inside = squared_lengths(sums), labels.copy(), members.copy()
-    two, passes = np.int64(2), np.int64(_START_PASSES)  # literals would compile callees twice
+    two, passes = plain(2), plain(START_PASSES)
     most, split, halves = -np.inf, -1, labels.copy()
     for c in range(k):
         n, error = 0, -lengths[c] / sizes[c]
@@ -207,7 +201,7 @@ def _split_and_merge(
                 error += rows.weights[i] * rows.squares[i]
         if n > 1:
             _seed(rows, inside[:n], halves, two, n > 1, state)
-            gain = error - _descend(rows, inside[:n], halves, two, passes, 0.0, state)
+            gain = error - descend(rows, inside[:n], halves, two, passes, 0.0, state)
             if gain > most:
                 most, split = gain, c
     for i in members:
@@ -228,45 +222,11 @@ def _split_and_merge(
             trial[i] = kept
         elif trial[i] == k:
             trial[i] = gone
-    return trial
-
-
-def _refine(
-    rows: SparseRows,
-    members: np.ndarray,
-    labels: np.ndarray,
-    error: float,
-    k: int,
-    anneal: bool,
-    state: np.ndarray,
-) -> np.ndarray:
-    """Alternate two escapes from a local minimum, keeping each only if the error falls.
-
-    Splitting and merging mends two clusters that share a centre. Annealing mends overlapping
-    clusters, where single rows hold each other in the wrong place.
-    """
-    for _ in range(2 if anneal else 1):
-        if anneal:
-            trial = labels.copy()
-            heat = _HEAT * 2 * _noise_variance(rows, members, labels, k)
-            _descend(rows, members, trial, k, _COOLING_PASSES, heat, state)
-            cooled = _descend(rows, members, trial, k, _START_PASSES, 0.0, state)
-            if cooled < error:
-                labels, error = trial, cooled
-        failures = 0
-        for _ in range(2 * k + 2):
-            trial = _split_and_merge(rows, members, labels, k, state)
-            moved = _descend(rows, members, trial, k, _START_PASSES, 0.0, state)
-            failures += moved > error * (1 - 1e-4)
-            if moved < error:
-                labels, error = trial, moved
-            if failures == 2:
-                break
-    return labels
+    return trial, most > 0.2 * least
 
 
 @kernel
-def _noise_variance(rows: SparseRows, members: np.ndarray, labels: np.ndarray, k: int) -> float:
+def noise_variance(rows: SparseRows, members: np.ndarray, labels: np.ndarray, k: int) -> float:
     """Return a typical variable's variance within clusters; near-constant ones count little."""
     sums, sizes = totals(rows, members, labels, k)
     within, n = np.zeros(rows.width), 0.0
@@ -281,20 +241,3 @@ def _noise_variance(rows: SparseRows, members: np.ndarray, labels: np.ndarray, k
         first += within[j]
         second += within[j] ** 2
     return second / first / n if first > 0 else 0.0
-
-
-@kernel
-def _extend(rows: SparseRows, members: np.ndarray, labels: np.ndarray, k: int) -> None:
-    """Give each row outside the sorted sample `members` the label of its nearest centre."""
-    sums, sizes = totals(rows, members, labels, k)
-    lengths, dots, at = squared_lengths(sums), np.zeros(padded(k)), 0
-    for i in range(len(labels)):
-        if at < len(members) and members[at] == i:
-            at += 1
-            continue
-        dot_products(rows, i, sums, dots)
-        least = np.inf
-        for c in range(k):
-            cost = (lengths[c] / sizes[c] - 2 * dots[c]) / sizes[c]
-            if cost < least:
-                least, labels[i] = cost, c

@@ -51,10 +51,15 @@ class Patterns:
         kept = self.weights[index] if weights is None else weights
         return Patterns(self.rows[index], kept, self.binary)
 
-    def sample(self, size: int, seed: int) -> np.ndarray:
-        """Return the sorted indices of `size` patterns, drawn with the frequent ones favoured."""
-        keys = np.random.default_rng(seed).exponential(size=len(self)) / self.weights
-        return np.sort(np.argsort(keys)[:size])
+    def sample(self, size: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the sorted indices of `size` patterns, fewer than there are, and new weights.
+
+        Frequent patterns are favoured, and the new weights undo that bias (priority sampling).
+        """
+        priority = self.weights / (1 - np.random.default_rng(seed).random(len(self)))
+        order = np.argsort(-priority)
+        index = np.sort(order[:size])
+        return index, np.maximum(self.weights[index], priority[order[size]])
 
     def renumber(self, labels: np.ndarray) -> np.ndarray:
         """Number clusters from 0 by falling weight, then by their first pattern."""

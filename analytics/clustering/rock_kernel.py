@@ -91,7 +91,7 @@ def chain(close: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         for j in range(n):
             ends, middles = max(ends, reach[0, j]), max(middles, reach[1, j])
         side, strongest = (0, ends) if ends >= middles else (1, middles)
-        i, weakest = 0, min(weakest, strongest - 1)
+        i, weakest = 0, min(weakest, int(strongest) - 1)
         while reach[side, i] != strongest:
             i += 1
 

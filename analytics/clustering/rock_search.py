@@ -60,7 +60,7 @@ def clusters_left(data: Patterns, seed: int) -> np.ndarray:
 def _sample(data: Patterns, most: int, seed: int) -> tuple[Patterns, np.ndarray | None]:
     if len(data) <= most:
         return data, None
-    index = data.sample(most, seed)
+    index = data.sample(most, seed)[0]  # the true weights, or lone rows would gain duplicates
     return data.take(index), index
 
 

@@ -22,7 +22,7 @@ class SOM(PatternClusterer):
     alpha : the learning rate at the first and the last step.
     radius_end : the last radius as a multiple of the first: 0 as in R's kohonen 3, -1 as in
         kohonen 2. Below a radius of 1 only the winning unit learns.
-    refine : finish by moving each code to the mean of its rows, and refill empty units.
+    refine : finish each map by filling empty units and moving rows while the error falls.
     random_state : the seed. With the same one, the order of the rows does not matter.
 
     Attributes

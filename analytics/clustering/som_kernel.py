@@ -9,20 +9,23 @@ from analytics.clustering.algorithm import Clusters
 from analytics.clustering.kernels import (
     SparseRows,
     add_row,
+    closest,
     dot_products,
-    inlined,
+    fill_empty,
     kernel,
+    nearest_centers,
     padded,
+    plain,
     random_state,
     squared_lengths,
-    totals,
     uniform,
 )
+from analytics.clustering.kmeans_kernel import START_PASSES, descend
+from analytics.clustering.kmeans_search import MAX_PASSES
 from analytics.clustering.patterns import Patterns, nearest
 
 ALPHA = (0.05, 0.01)
 RADIUS_END = -1.0
-_BATCH_PASSES = 100
 
 
 def solve(data: Patterns, ks: Sequence[int], seed: int, theta: float | None) -> list[Clusters]:
@@ -57,28 +60,20 @@ def fit(
     """
     rows = data.sparse
     grid, radius = line_grid(k)
-    if steps is None:
-        steps = min(max(5 * len(data), k * min(rows.width * 10, 2000)), 2000 * k)
-    if starts is None:
-        starts = 5
+    steps = steps or k * min(max(rows.width, 40), 200)
+    starts = starts or (5 if len(data) < 150 else 10)
     schedule = np.array([*alpha, radius, radius * radius_end], dtype=np.float64)
-    table, winners = _best_map(rows, grid, schedule, starts, steps, refine, random_state(seed, k))
+    state = random_state(seed, k)
+    table, winners = _best_map(rows, grid, schedule, starts, steps, refine, state)
+    if refine:
+        descend(rows, np.arange(len(data)), winners, min(k, len(data)), MAX_PASSES, 0.0, state)
     labels = data.renumber(winners)
     units = np.empty(labels.max() + 1, dtype=np.int64)
     units[labels] = winners
     codes = table[:, :k].T + data.origin
+    if refine:
+        codes[units] = data.centers(labels, len(units))
     return Clusters(labels, {"centers": codes[units], "codes": codes, "units": units})
-
-
-@inlined
-def _winner(lengths: np.ndarray, dots: np.ndarray, k: int) -> tuple[int, float]:
-    """Return the nearest unit, and its squared distance less the row's own squared length."""
-    winner, least = 0, np.inf
-    for c in range(k):
-        distance = lengths[c] - 2 * dots[c]
-        if distance < least:
-            winner, least = c, distance
-    return winner, least
 
 
 @kernel
@@ -107,7 +102,7 @@ def train(
         dot_products(rows, i, table, dots)
         for c in range(k):
             dots[c] *= scale[c]
-        winner, _ = _winner(lengths, dots, k)
+        winner, _ = closest(lengths, dots, k)
         alone, keep = radius < 1, 1 - alpha
         for c in range(winner if alone else 0, winner + 1 if alone else k):
             if grid[winner, c] <= radius + 1e-12:
@@ -122,48 +117,6 @@ def train(
     for j in range(rows.width):
         for c in range(k):
             table[j, c] *= scale[c]
-
-
-@kernel
-def _settle(rows: SparseRows, table: np.ndarray, winners: np.ndarray, k: int, passes: int) -> float:
-    """Find each row's unit and return the quantisation error, after at most `passes` batch steps.
-
-    A batch step moves each code to the mean of its rows, or an empty unit to the worst-fitted row.
-    """
-    everyone, dots = np.arange(len(winners)), np.zeros(table.shape[1])
-    previous = np.inf
-    for step in range(passes + 1):
-        lengths = squared_lengths(table)
-        error, worst, misfit, moved = 0.0, 0, 0.0, step == 0
-        for i in everyone:
-            dot_products(rows, i, table, dots)
-            winner, distance = _winner(lengths, dots, k)
-            moved |= winner != winners[i]
-            winners[i] = winner
-            cost = rows.weights[i] * (distance + rows.squares[i])
-            error += cost
-            if cost > misfit:
-                worst, misfit = i, cost
-        if step == passes or not moved:
-            break
-        sums, sizes = totals(rows, everyone, winners, k)
-        empty = -1
-        for c in range(k):
-            if sizes[c] == 0:
-                empty = c
-        if empty < 0 and error > previous * (1 - 1e-5):
-            break
-        previous = error
-        for j in range(rows.width):
-            for c in range(k):
-                if sizes[c] > 0:
-                    table[j, c] = sums[j, c] / sizes[c]
-        if empty >= 0 and misfit > 1e-12 * rows.weights[worst] * rows.squares[worst]:
-            for j in range(rows.width):
-                table[j, empty] = 0.0
-            add_row(rows, worst, 1.0, table, empty)
-            winners[worst] = -1  # so that the next pass counts as a move
-    return error
 
 
 @kernel
@@ -194,16 +147,25 @@ def _best_map(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the codes and each row's unit for the start with the least quantisation error."""
     k, n = len(grid), len(rows.weights)
-    deck, order = _deck(rows.weights), np.zeros(steps, dtype=np.int64)
+    deck, order, everyone = _deck(rows.weights), np.zeros(steps, dtype=np.int64), np.arange(n)
     best, least = (np.zeros((rows.width, padded(k))), np.zeros(n, dtype=np.int64)), np.inf
     for _ in range(starts):
-        table, winners = np.zeros((rows.width, padded(k))), np.zeros(n, dtype=np.int64)
+        table = np.zeros((rows.width, padded(k)))
         for c in range(k):
             add_row(rows, deck[int(uniform(state) * len(deck))], 1.0, table, c)
         for step in range(steps):
             order[step] = deck[int(uniform(state) * len(deck))]
         train(rows, table, grid, order, schedule)
-        error = _settle(rows, table, winners, k, _BATCH_PASSES + k if refine else 0)
+        winners, errors = nearest_centers(rows, table, k)
+        error = 0.0
+        for share in errors:
+            error += share
+        if refine:
+            filled = min(k, n)  # with more units than rows, each row gets its own
+            for i in range(n if n < k else 0):
+                winners[i] = i
+            fill_empty(winners, errors, filled)
+            error = descend(rows, everyone, winners, filled, plain(START_PASSES), 0.0, state)
         if error < least:
             best, least = (table, winners), error
     return best

@@ -1,0 +1,176 @@
+"""Time k-means, SOM and ROCK beside their peers, on one core, with quality beside time.
+
+    python benchmarks/algorithms.py [kmeans] [som] [rock] [cells]
+
+Needs Linux, and Rscript with cba and kohonen. Times are CPU seconds; * marks a time scaled up
+from a shorter run. The data is simulated, apart from UCI's Mushroom in ../shared/reference.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from simulated import cell, cells, planted
+from threadpoolctl import threadpool_limits
+
+from analytics.clustering import ROCK, SOM, KMeans
+from analytics.validity import kappa
+
+HERE = Path(__file__).resolve().parent
+MUSHROOM = HERE.parents[1] / "shared" / "reference" / "mushroom.csv"
+DISSERTATION = 2000  # starts of k-means and epochs of SOM in Fossey's simulation
+Job = tuple[str, np.ndarray, int, int, float]
+
+
+def timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
+    """Return the least time of up to three runs, and the result. Slow work runs once."""
+    times: list[float] = []
+    while len(times) < 3 and sum(times) < 0.3:
+        start = time.process_time()
+        result = work(*arguments)
+        times.append(time.process_time() - start)
+    return min(times), result
+
+
+def in_r(jobs: list[Job]) -> np.ndarray:
+    """Return (seconds, quality, peak KiB) for each (what, X, k, starts or epochs, theta)."""
+    with tempfile.TemporaryDirectory() as folder:
+        lines = []
+        for number, (what, X, k, amount, theta) in enumerate(jobs):
+            X.astype(np.uint8).tofile(Path(folder, str(number)))
+            lines.append(f"{what} {number} {len(X)} {X.shape[1]} {k} {amount} {theta}\n")
+        command = ["Rscript", str(HERE / "algorithms.R")]
+        output = subprocess.check_output(command, input="".join(lines), text=True, cwd=folder)
+    return np.genfromtxt(output.splitlines(), ndmin=2)
+
+
+def show(work: str, peer: str, ours: float, theirs: float, target: int | None, note: str) -> None:
+    goal = f"{target}x" if target else "-"
+    print(
+        f"{work:39}{peer:26}{ours:9.4f}{theirs:10.3f}{theirs / ours:8.1f}x{goal:>7}  {note}",
+        flush=True,
+    )
+
+
+def sum_of_squares(X: np.ndarray, labels: np.ndarray) -> float:
+    groups = (X[labels == label] for label in np.unique(labels))
+    return sum(len(rows) * rows.var(axis=0, dtype=np.float64).sum() for rows in groups)
+
+
+def kmeans() -> None:
+    from sklearn.cluster import KMeans as Lloyd
+
+    sizes = [(200, 10, 4), (1000, 20, 6), (2000, 200, 10), (20_000, 50, 8), (100_000, 200, 10)]
+    for n, width, k in sizes:
+        for kind, p in (("clear", 0.9), ("faint", 0.3), ("no", 0.05)):
+            if (kind, n) == ("no", 100_000):
+                continue  # the peer alone takes most of a minute
+            X = planted(n, width, k, p, seed=n)
+            ours, fit = timed(KMeans(k).fit, X)
+            theirs, peer = timed(Lloyd(k, n_init=10, random_state=0).fit, X)
+            ratio = sum_of_squares(X, fit.labels_) / sum_of_squares(X, peer.labels_)
+            work = f"k-means {n:,} x {width}, {kind} clusters"
+            show(work, "scikit-learn, 10 starts", ours, theirs, 2, f"sum of squares x{ratio:.4f}")
+
+
+def som() -> None:
+    from minisom import MiniSom
+
+    data = [(planted(200, 10, 4, 0.9, 1), 4), (cell(4, 50, 9, 0.3, 1)[0], 4)]
+    for X, k in [*data, (cell(10, 100, 9, 0.6, 1)[0], 10)]:
+        ours, fit = timed(SOM(k).fit, X)
+        work = f"SOM {len(X):,} x {X.shape[1]}"
+        epochs = (DISSERTATION, 100)  # 100 is kohonen's default
+        results = in_r([("som", X, k, amount, 0) for amount in epochs])
+        for amount, (theirs, error, _) in zip(epochs, results, strict=True):
+            note = f"error x{fit.quantization_error_ / error:.4f}"
+            target = 10 if amount == DISSERTATION else None
+            show(work, f"kohonen, {amount:,} epochs", ours, theirs, target, note)
+        peer = MiniSom(k, 1, X.shape[1], random_seed=0)
+        peer.random_weights_init(X)
+        theirs, _ = timed(peer.train_random, X, 100 * len(X))
+        error = ((X - peer.quantization(X)) ** 2).sum(axis=1).mean()
+        note = f"error x{fit.quantization_error_ / error:.4f}"
+        show(work, "MiniSom, 100 epochs", ours, theirs, 50, note)
+
+
+def rock_alone(X: np.ndarray) -> tuple[float, int, int]:
+    """Return the time, the clusters and the process's peak KiB."""
+    ROCK(2, 0.8).fit(X[:50])
+    seconds, fit = timed(ROCK(20, 0.8).fit, X)
+    peak = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
+    return seconds, fit.n_clusters_, int(peak)
+
+
+def rock() -> None:
+    if not MUSHROOM.exists():
+        print("ROCK on Mushroom is skipped: it needs ../shared/reference/mushroom.csv")
+        return
+    table = pd.read_csv(MUSHROOM, dtype=str).drop(columns="class")
+    X = pd.get_dummies(table).to_numpy()
+    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+        ours, clusters, peak = fresh.submit(rock_alone, X).result()
+    [(theirs, their_clusters, their_peak)] = in_r([("rock", X, 20, 0, 0.8)])
+    note = (
+        f"{clusters} and {their_clusters:.0f} clusters; whole process {peak / 1024:.0f} and "
+        f"{their_peak / 1024:.0f} MiB, x{peak / their_peak:.2f}"
+    )
+    show("ROCK on Mushroom", "cba", ours, theirs, 10, note)
+
+
+def design() -> None:
+    """One data set from each cell. R's ROCK is timed on 300 rows and scaled by the square."""
+    ours, recovered = np.zeros(3), np.zeros(3, dtype=int)
+    jobs: list[Job] = []
+    scales = []
+    for row in cells().itertuples():
+        X, truth = cell(row.k, row.mean_size, row.size_variance, row.p, seed=2017)
+        for column, estimator in enumerate((KMeans, SOM, ROCK)):
+            seconds, fit = timed(estimator(row.k).fit, X)
+            ours[column] += seconds
+            recovered[column] += kappa(fit.labels_, truth) >= 0.8
+        amount = max(int(5e7 / (X.size * row.k)), 2)
+        jobs += [
+            ("kmeans_starts", X, row.k, max(amount // 8, 2), 0),
+            ("som_epochs", X, row.k, amount, 0),
+            ("rock", X[:300], row.k, 0, fit.theta_),
+        ]
+        tried = round((1 - fit.theta_) / 0.05)
+        scales += [DISSERTATION / job[3] for job in jobs[-3:-1]]
+        scales.append(tried * (len(X) / len(X[:300])) ** 2)
+    theirs = (in_r(jobs)[:, 0] * scales).reshape(-1, 3).sum(axis=0)
+    published = cells()[["kmeans", "som", "rock"]].sum() / 100
+    for column, title in enumerate(("k-means", "SOM", "ROCK")):
+        note = (
+            f"kappa >= 0.8 in {recovered[column]} of 48; Table 20 expects "
+            f"{published.iloc[column]:.1f} of its 44"
+        )
+        show(f"48 cells, {title}", "R, as published *", ours[column], theirs[column], None, note)
+    show("48 cells, all three", "R, as published *", ours.sum(), theirs.sum(), 500, "")
+
+
+def main() -> None:
+    parts = {"kmeans": kmeans, "som": som, "rock": rock, "cells": design}
+    chosen = sys.argv[1:] or list(parts)
+    if not set(chosen) <= set(parts):
+        sys.exit(__doc__)
+    # Compile or load every kernel before any clock starts.
+    for X in (planted(100, 10, 4, 0.5, 0), planted(15_000, 200, 4, 0.5, 0)):
+        for estimator in (KMeans(), SOM(), ROCK(max_patterns=200)):
+            estimator.fit(X)
+    print(f"{'Work':39}{'Peer':26}{'Ours s':>9}{'Peer s':>10}{'Ratio':>9}{'Target':>7}  Quality")
+    with threadpool_limits(1):
+        for name in chosen:
+            parts[name]()
+
+
+if __name__ == "__main__":
+    main()
