@@ -28,7 +28,8 @@ TEACHERS_MENU = ("transition_map", "classroom", "student", "profiles", "export")
 
 
 def main() -> None:
-    st.set_page_config(page_title="Playlens", layout="wide")
+    # With no icon of its own, the browser would fetch each page's from Google.
+    st.set_page_config(page_title="Playlens", page_icon="🔍", layout="wide")
     menu = MENU
     if access.read_only():
         entries = {entry[0]: entry for section in MENU.values() for entry in section}
@@ -47,4 +48,4 @@ def main() -> None:
 
 
 server.stay_offline()
-app = st.App(main, lifespan=server.lifespan)
+app = st.App(main, lifespan=server.lifespan, middleware=server.MIDDLEWARE)

@@ -8,7 +8,7 @@ from analytics.charts import agreement as charts
 from analytics.charts.theme import heatmap
 from analytics.clustering.som_map import som_map
 from analytics.export.figures import agreement_glance
-from analytics.export.tables import levels_table
+from analytics.export.tables import levels_shown
 from analytics.strategies import review
 from analytics.study import findings
 from analytics.ui import analysis, text, widgets
@@ -69,7 +69,7 @@ else:
                 st.caption("Circles count the attempts at each unit. Dark ground separates groups.")
             elif len(moves := review.moves_with_k(fit, solution.algorithm)):
                 widgets.chart(charts.k_flow_figure(moves))
-                st.caption("Real clusters split cleanly as k rises; crossing flows are a warning.")
+                st.caption("Real clusters split as k rises; attempts that regroup are a warning.")
             else:
                 st.info("This algorithm has a solution at one k only.")
 
@@ -77,4 +77,4 @@ if getattr(everything, "open", True) is not False:
     with everything:
         if any(swept.agreements for swept in study.fits.values()):
             widgets.chart(agreement_glance(study), alt="Best kappa on every level and k")
-        widgets.table(levels_table(study), wide=["reason"])
+        widgets.table(levels_shown(study), wide=["reason"])

@@ -7,6 +7,7 @@ from analytics.export.figures import study_figures
 from analytics.export.files import csv_bytes, csv_files, xlsx_bytes, zip_bytes
 from analytics.export.methods import repeat_command
 from analytics.export.report import report
+from analytics.export.sections import Edition
 from analytics.export.tables import study_tables
 from analytics.study import Study, with_codes
 from analytics.study.archive import study_bytes
@@ -30,7 +31,8 @@ def shared() -> Study:
 
 
 st.subheader("Report")
-edition, group = "teacher", session.own_class()
+edition: Edition = "teacher"
+group = session.own_class()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     if not access.read_only():
         edition = widgets.kept(

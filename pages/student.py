@@ -27,11 +27,12 @@ columns = {
     "did": "what they did",
     "cluster_name": "played like",
     "label": "that group's label",
-    "misfit": "fits no group well",
+    "misfit": "poor fit",
 }
 shown = story[list(columns) if story["cluster"].notna().any() else list(columns)[:4]]
-widgets.table(shown.rename(columns=columns), wide=["what they did"])
+widgets.table(shown.rename(columns=columns)[::-1])
 st.caption(
-    "The chart and “own result” come from this student's attempts alone. A group's label describes "
-    f"most of its attempts, not each one. {CAUTION}"
+    "The latest attempt comes first. The chart and “own result” come from this student's attempts "
+    "alone. A group's label describes most of its attempts, not each one; “poor fit” marks an "
+    f"attempt unlike any group. {CAUTION}"
 )

@@ -61,19 +61,16 @@ for i, (side, found) in enumerate(zip(st.columns(len(maps)), maps, strict=True))
             st.markdown(f"**{text.md(entries[i])}** ({len(cohorts[i].students):,} students)")
         node = selected[1] if selected and selected[0] == i else None
         figure = map_figure(found, notes[i], node, follow, maps)
-        widgets.clickable(figure, f"map:{i}", map_parts.selector(i, found), "Group transition map")
-        if not selected or len(maps) > 1:
-            text.lines(lettered(notes[i]))
+        widgets.clickable(figure, map_parts.chart_key(i), map_parts.selector(i, found), "The map")
+        text.lines(lettered(notes[i]))
 st.caption(
     "Each block is a group of students who played alike, and ribbons show where they went next. "
     "Click a block to see who is in it."
-    + (last - first >= transitions.DETAILED_COLUMNS)
-    * " Show fewer levels to see single clusters."
+    + bool(follow) * " On a student's line, ● is their own success and ✕ their own failure."
+    + (last - first >= transitions.DETAILED_COLUMNS) * " Show fewer levels to see single clusters."
 )
-if selected:
+if selected and st.session_state.pop("opened", False):
     map_parts.detail(study, maps[selected[0]], selected[1])
-    if len(maps) == 1:
-        text.lines(lettered(notes[0]))
 
 if len(walks[0].moves[0]):
     st.subheader("From label to label")

@@ -25,8 +25,8 @@ def kappa_curves(pairs: pd.DataFrame, k: int, least: float) -> go.Figure:
     """Kappa by k for each pair (Table 21a); dotted lines show it on shuffled data."""
     traces = []
     for i, (pair, own) in enumerate(pairs.groupby("pair", sort=False)):
-        # Pairs take colours from the end, away from those that single algorithms have.
-        style = series_style(3 + i)
+        # Pairs start past the colours that the first algorithms have.
+        style = series_style(4 + i)
         line = {"type": "scatter", "x": own["k"].tolist(), "legendgroup": pair}
         traces.append({**line, **style, "name": pair, "y": own["kappa"].to_numpy()})
         dotted = {"line": {**style["line"], "dash": "dot", "width": 1}, "mode": "lines"}

@@ -65,16 +65,22 @@ def _bars(profile: Profile, cluster: int, rows: np.ndarray) -> tuple[list[Trace]
         "orientation": "h",
         "x": rates / scale,
         "marker": {"color": faded(cluster_colour(cluster), 0.85)},
+    }
+    figures = {
+        "type": "scatter",
+        "mode": "text",
+        "x": [1.04] * len(rows),
         "text": [format(rate, form) for rate, form in zip(rates, forms, strict=True)],
-        "textposition": "outside",
+        "textposition": "middle right",
+        "textfont": {"size": 11},
         "cliponaxis": False,
     }
     tick = {"symbol": "line-ns", "size": 13, "line": {"color": GREY, "width": 2}}
     usual = {"type": "scatter", "mode": "markers", "x": base / scale, "marker": tick}
-    low = -1.25 if (profile.rates[:, rows] < 0).any() else 0
-    x_axis = axis(range=[low, 1.25], showticklabels=False, showgrid=False, fixedrange=True)
+    low = -1.05 if (profile.rates[:, rows] < 0).any() else 0
+    x_axis = axis(range=[low, 1.4], showticklabels=False, showgrid=False, fixedrange=True)
     y_axis = named_axis([v.name for v in variables], range=[len(rows) - 0.5, -0.5], fixedrange=True)
-    return [bar | shared, usual | shared], x_axis, y_axis
+    return [bar | shared, usual | shared, figures | shared], x_axis, y_axis
 
 
 def _places(values: set[str], pivot: float | None = None) -> list[str]:
@@ -102,7 +108,7 @@ def _grid(profile: Profile, cluster: int, columns: np.ndarray) -> tuple[list[Tra
     traces = [
         {
             "type": "heatmap",
-            "z": np.where([x == pivot for x in xs], None, rates).tolist(),
+            "z": np.where([x == pivot for x in xs], np.nan, rates),
             "text": [[f"{rate:.0%}" if rate >= SEEN else "" for rate in row] for row in rates],
             "texttemplate": "%{text}",
             "textfont": {"size": 11, "color": INK},
@@ -126,5 +132,5 @@ def _grid(profile: Profile, cluster: int, columns: np.ndarray) -> tuple[list[Tra
     low = -1.35 if pivot in xs else -0.5
     x_axis = named_axis(xs, profile.grid.x_title, anchor="y2", range=[-0.5, len(xs) - 0.5])
     y_axis = named_axis(ys, profile.grid.y_title, anchor="x2", range=[low, len(ys) - 0.5])
-    x_axis["title"]["standoff"] = y_axis["title"]["standoff"] = 4
+    x_axis["title"]["standoff"], y_axis["title"]["standoff"] = 4, 12
     return traces, x_axis | {"fixedrange": True}, y_axis | {"fixedrange": True}

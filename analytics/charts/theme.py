@@ -79,10 +79,13 @@ def cluster_colour(cluster: int) -> str:
 
 
 def series_style(position: int) -> Trace:
-    """Colour and marker of the nth series, so that colour is never the only cue."""
-    colour = SERIES[position % len(SERIES)]
-    marker = {"color": colour, "symbol": SYMBOLS[position % len(SYMBOLS)], "size": 8}
-    return {"line": {"color": colour, "width": 2}, "marker": marker}
+    """Colour and marker of the nth series, so that colour is never the only cue.
+
+    Each is a little thinner than the one before, so series that coincide all stay visible.
+    """
+    colour, size = SERIES[position % len(SERIES)], (13, 8, 7, 6)[position % 4]
+    marker = {"color": colour, "symbol": SYMBOLS[position % len(SYMBOLS)], "size": size}
+    return {"line": {"color": colour, "width": size / 3.5}, "marker": marker}
 
 
 def label_colours(bands: Mapping[str, str]) -> dict[str, str]:
@@ -94,10 +97,10 @@ def label_colours(bands: Mapping[str, str]) -> dict[str, str]:
     return colours
 
 
-def level_line(y: float, text: str) -> dict[str, list[Trace]]:
+def level_line(y: float, text: str) -> dict[str, Any]:
     """Layout for a dashed horizontal line, such as a threshold."""
     line = {"color": GREY, "dash": "dash", "width": 1}
-    label = {"text": plain(text), "textposition": "start", "font": {"color": GREY, "size": 11}}
+    label = {"text": plain(text), "textposition": "start", "font": {"size": 11}}
     across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y}
     return {"shapes": [{**across, "line": line, "label": label}]}
 
@@ -116,7 +119,7 @@ def heatmap(
     shades = values if shade is None else shade.to_numpy(dtype=float)
     trace = {
         "type": "heatmap",
-        "z": np.where(np.isnan(values), None, np.nan_to_num(shades)).tolist(),
+        "z": np.where(np.isnan(values), np.nan, np.nan_to_num(shades)),
         "text": [["" if np.isnan(v) else format(v, form) for v in row] for row in values],
         "texttemplate": "%{text}",
         "textfont": {"size": 12, "color": INK},

@@ -88,12 +88,13 @@ def map_figure(
             *_nodes(found, nodes, colours, selected),
             *_followed(found, nodes, follow),
         ],
-        int(total) + 90 + 20 * bool(follow),
+        int(total) + 80 + 40 * bool(follow),
         xaxis=x_axis,
         yaxis={"visible": False, "range": [total, 0], "fixedrange": True},
         shapes=shapes,
         annotations=[*notes, *_letters(callouts, first, last)],
         legend={"orientation": "h", "x": 0, "y": 1.04, "yanchor": "bottom"},
+        margin={"l": 10, "r": 10, "t": 60 if follow else 22, "b": 10},
         barmode="overlay",
         hovermode="closest",
         uniformtext={"minsize": 10, "mode": "hide"},
@@ -147,7 +148,7 @@ def _nodes(
     """Bars, since clicks reach Python from bars but not from Sankey nodes."""
     paths = found.paths
     about = paths.cohort.clusters[["name", "trust"]].to_dict("index")
-    known = paths.steps["outcome"].notna().any()
+    known = bool(paths.steps["outcome"].notna().any())
 
     def hover(node: pd.Series) -> str:
         lines = [f"<b>{plain(node.label)}</b>, {plain(paths.place(node.step))}"]

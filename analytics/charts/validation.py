@@ -25,7 +25,7 @@ def holdout_figure(fit: pd.DataFrame, holdout_name: str = "Holdout") -> go.Figur
             "y": fit[column].to_numpy(dtype=float),
             "text": [plain(level) for level in fit["level"]],
             "hovertemplate": "Level %{text}: %{y:.2f}",
-            **series_style(i),
+            **series_style(i + 1),
         }
         for i, (name, column, mode) in enumerate(
             [

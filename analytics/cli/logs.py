@@ -89,7 +89,7 @@ def parse_settings(pairs: list[str]) -> dict[str, Any]:
         name, _, text = (part.strip() for part in pair.partition("="))
         if name not in known:
             raise InputError(f"There is no setting {name!r}. Choose from {listing(known, 30)}.")
-        default = known[name].default
+        default: Any = known[name].default
         try:
             if isinstance(default, tuple):
                 changes[name] = tuple(word.strip().lower() for word in text.split(","))

@@ -16,7 +16,7 @@ from analytics.export.figures import agreement_glance
 from analytics.export.html import render
 from analytics.export.methods import methods, repeat_command, rule_words, settings_table
 from analytics.export.sections import Block, Chooser, Code, Edition, Panel, Section
-from analytics.export.tables import levels_table
+from analytics.export.tables import levels_shown
 from analytics.strategies.callouts import callouts, lettered
 from analytics.strategies.cohort import Cohort
 from analytics.strategies.help import CAUTION, help_finding, needs_help
@@ -113,8 +113,7 @@ def _cut(table: pd.DataFrame) -> list[Block]:
 
 
 def _review(study: Study) -> Iterator[Section]:
-    levels = levels_table(study).drop(columns=["training_students", "theta"])
-    levels["reason"] = levels["reason"].mask(levels["status"] == "clustered", "")
+    levels = levels_shown(study)
     lead = f"{len(study.clustered):,} of {count(len(study.levels), 'level')} have clusters."
     yield Section("Levels", lead, tuple(_cut(levels.rename(columns=lambda n: n.replace("_", " ")))))
     panels = []

@@ -1,7 +1,7 @@
 """The parts that a report is made of."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -31,7 +31,7 @@ class Chooser:
     panels: tuple[Panel, ...]
 
 
-Block = str | list[str] | pd.DataFrame | go.Figure | Code | Chooser
+Block: TypeAlias = str | list[str] | pd.DataFrame | go.Figure | Code | Chooser
 """A paragraph, a list, a table, a figure, a piece of code or a menu. All text is plain."""
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.strategies.help import needs_help
-from analytics.strategies.review import agreement_rows, same
+from analytics.strategies.review import agreement_rows, same, title
 from analytics.strategies.transitions import flow_table, paths
 from analytics.study import Study, cohort_fit
 
@@ -52,6 +52,13 @@ def levels_table(study: Study) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=columns)
     whole = dict.fromkeys(["k", *counts], "Int64")
     return table.astype(whole | dict.fromkeys(["theta", "dbi", "shuffle_p"], "float"))
+
+
+def levels_shown(study: Study) -> pd.DataFrame:
+    """`levels_table` for reading: only a level without clusters needs its reason."""
+    table = levels_table(study).drop(columns=["training_students", "theta"])
+    reason = table.pop("reason").mask(table["status"] == "clustered", "")
+    return table.assign(algorithm=table["algorithm"].map(title, na_action="ignore"), reason=reason)
 
 
 def fits_table(study: Study) -> pd.DataFrame:

@@ -52,7 +52,8 @@ def _play(rng: random.Random, strategy: str) -> list[Move]:
         if rng.random() < (0.7 if guesses else 0.04):
             moves.append((tile, min(tile, 3), 2 if tile != 6 else 1))
         if rng.random() < (0.2 if guesses else 0.03):
-            moves.append((tile, *rng.choice(CELLS)))
+            column, row = rng.choice(CELLS)
+            moves.append((tile, column, row))
         if not guesses or rng.random() < 0.7 or not moves:
             moves.append((tile, x, y))
     return moves

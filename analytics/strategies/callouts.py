@@ -47,8 +47,14 @@ def _unaided(paths: Paths, steps: pd.DataFrame) -> np.ndarray:
     return (steps["outcome"].to_numpy() == 1) & ~helped
 
 
-def _helped_label(paths: Paths) -> str:
-    return " or ".join(f"“{name}”" for name, tone in paths.cohort.bands.items() if tone == "helped")
+def _labels(paths: Paths, tone: str) -> str:
+    return " or ".join(f"“{name}”" for name, own in paths.cohort.bands.items() if own == tone)
+
+
+def _succeeded(paths: Paths) -> str:
+    """`_unaided`, in words."""
+    good = _labels(paths, "good")
+    return f"were {good}" if good and _labels(paths, "helped") else "solved it"
 
 
 def _shifts(paths: Paths) -> list[Callout]:
@@ -62,7 +68,6 @@ def _shifts(paths: Paths) -> list[Callout]:
         for flags in (np.ones_like(was), was, now, was & ~now, ~was & now)
     )
     tests = max(np.count_nonzero(both >= LEAST_STUDENTS), 1)
-    aid = " unaided" if _helped_label(paths) else ""
     when = "at the first try" if paths.which == "first" else "in the end"
     found = []
     for kind, more, fewer in (("drop", fell, rose), ("catch on", rose, fell)):
@@ -72,7 +77,7 @@ def _shifts(paths: Paths) -> list[Callout]:
         for at in map(int, ranked[:MOST_OF_A_KIND]):
             text = (
                 f"{'Many drop' if kind == 'drop' else 'Students catch on'} at {paths.place(at)}: "
-                f"{has[at]:,} of {count(both[at], 'student')} solved it{aid} {when}, "
+                f"{has[at]:,} of {count(both[at], 'student')} {_succeeded(paths)} {when}, "
                 f"{'down' if kind == 'drop' else 'up'} from {had[at]:,} on the level before."
             )
             found.append(Callout(kind, at, text))
@@ -91,7 +96,7 @@ def _reliance(paths: Paths) -> list[Callout]:
         return []
     early, late = used.sum() / halves.sum()
     text = (
-        f"Reliance on {_helped_label(paths)} {'shrinks' if fell > rose else 'grows'}: from "
+        f"Reliance on {_labels(paths, 'helped')} {'shrinks' if fell > rose else 'grows'}: from "
         f"{early:.0%} of levels in the first half of each student's play to {late:.0%} in the "
         f"second. It fell for {count(fell, 'student')} and rose for {rose:,}."
     )
@@ -118,9 +123,9 @@ def _after_help(paths: Paths) -> list[Callout]:
     went = steps["own_label"].iloc[at + 1].value_counts()
     shares = ", ".join(f"{n:,} “{label}”" for label, n in went[went > 0].items())
     text = (
-        f"After {_helped_label(paths)} ({count(len(at), 'time')}), the next level went: {shares}. "
-        f"That is {abs(gap) * 100:.0f} points {'more' if gap > 0 else 'less'} often solved "
-        "unaided than is usual for those students."
+        f"After {_labels(paths, 'helped')} ({count(len(at), 'time')}), the next level went: "
+        f"{shares}. That is {abs(gap) * 100:.0f} points {'more' if gap > 0 else 'less'} often "
+        "solved without it than is usual for those students."
     )
     return [Callout("after help", None, text)]
 

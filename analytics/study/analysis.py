@@ -117,7 +117,12 @@ def level_settings(study: Study, level: str) -> Settings:
     """The study's settings, with the size limits lifted on a forced level."""
     if level not in study.forced:
         return study.settings
-    lifted = {"min_attempts": 4, "min_students": 1, "min_variables": 1, "pattern_share": 1.0}
+    lifted: dict[str, Any] = {
+        "min_attempts": 4,
+        "min_students": 1,
+        "min_variables": 1,
+        "pattern_share": 1.0,
+    }
     return replace(study.settings, rare=min(study.settings.rare, 1), **lifted)
 
 

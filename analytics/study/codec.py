@@ -68,7 +68,7 @@ class Encoder:
             return self.encode([value.data, value.indices, value.indptr, value.shape])
         if isinstance(value, BaseModel):
             return value.model_dump(mode="json", by_alias=True)
-        return {name: self.encode(getattr(value, name)) for name in _hints(type(value))}
+        return {f.name: self.encode(getattr(value, f.name)) for f in dataclasses.fields(value)}
 
 
 class Decoder:

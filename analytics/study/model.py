@@ -139,7 +139,7 @@ class Study:
     def clusters(self) -> pd.DataFrame:
         """One row per cluster in use, indexed by level and cluster (from 1), holdout included.
 
-        `distinct` says that it is more than a variant of its level's largest cluster.
+        `distinct` says that it is more than a variant of the level's largest with its label.
         """
         records = []
         for level, found in self.clustered.items():
@@ -147,9 +147,8 @@ class Study:
             for c, own in enumerate(found.clusters):
                 name = own.name or shape.short_name(c) or f"Cluster {c + 1}"
                 trust = (own.trust, "; ".join(own.doubts), own.stability, own.agreement)
-                distinct = shape.differs(c, 0)
-                records.append((level, c + 1, distinct, name, shape.sentence(c), *trust, own.label))
-        table = pd.DataFrame(records, columns=["level", "cluster", "distinct", *CLUSTER_COLUMNS])
+                records.append((level, c + 1, name, shape.sentence(c), *trust, own.label))
+        table = pd.DataFrame(records, columns=["level", "cluster", *CLUSTER_COLUMNS])
 
         at, students = self._cluster_row, self.attempts.table["student"].cat.codes
         evidence = self._evidence.groupby(at).mean().reindex(table.index)
@@ -160,7 +159,10 @@ class Study:
         rates = self.criterion(self.attempts.table["outcome"].to_numpy())
         table = table.join(sizes.reindex(table.index, fill_value=0))
         table = table.join(rates[["mean", "low", "high"]].rename(columns={"mean": "solved"}))
-        return table.astype({"distinct": bool}).set_index(["level", "cluster"])
+        leaders = table.groupby(["level", "label"])["cluster"].transform("first")
+        pairs = zip(table["level"], table["cluster"] - 1, leaders - 1, strict=True)
+        table["distinct"] = np.array([self.profiles[n].differs(a, b) for n, a, b in pairs], bool)
+        return table.set_index(["level", "cluster"])
 
     def criterion(self, values: np.ndarray) -> pd.DataFrame:
         """The mean of one value per attempt, with its interval, by position in `clusters`."""

@@ -1,6 +1,7 @@
 """The map's level range, its clicked block, and that block's details."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -28,10 +29,11 @@ def window(columns: Sequence[str], usual: int) -> tuple[int, int]:
         by = min(max(by, -first), end - last)
         slide(first + by, last + by)
 
-    st.session_state["range"] = (first, last)
+    # A new key for each range lets the arrows move the slider too.
+    key = f"range:{first}:{last}"
     back, slider, on = st.columns([1, 22, 1], vertical_alignment="center")
     step = max(last - first, 1)
-    arrow = {"type": "tertiary", "on_click": shift}
+    arrow: dict[str, Any] = {"type": "tertiary", "on_click": shift}
     back.button(
         ":material/chevron_left:", help="Earlier", args=(-step,), disabled=not first, **arrow
     )
@@ -39,10 +41,10 @@ def window(columns: Sequence[str], usual: int) -> tuple[int, int]:
     slider.select_slider(
         "Levels shown",
         range(len(columns)),
-        (0, end),
+        (first, last),
         format_func=lambda step: text.md(columns[step]),
-        key="range",
-        on_change=lambda: slide(*st.session_state["range"]),
+        key=key,
+        on_change=lambda: slide(*st.session_state[key]),
         label_visibility="collapsed",
     )
     return first, last
@@ -53,7 +55,7 @@ def selector(side: int, found: TransitionMap) -> Callable[[int], None]:
 
     def select(node: int) -> None:
         step, label, cluster = found.nodes.loc[node, ["step", "label", "cluster"]]
-        st.session_state["block"] = (side, step, label, cluster)
+        st.session_state.update(block=(side, step, label, cluster), opened=True)
         if not found.paths.cohort.free_order:
             session.remember("level", found.paths.columns[step])
 
@@ -70,40 +72,46 @@ def selected(maps: Sequence[TransitionMap]) -> tuple[int, int] | None:
     return (side, int(same.idxmax())) if same.any() else None
 
 
+def _close() -> None:
+    # A new chart key forgets the selection, so that the same block can be clicked again.
+    st.session_state["closings"] = st.session_state.get("closings", 0) + 1
+
+
+def chart_key(side: int) -> str:
+    return f"map:{side}:{st.session_state.get('closings', 0)}"
+
+
+@st.dialog("Who is in this block", width="large", on_dismiss=_close)
 def detail(study: Study, found: TransitionMap, node: int) -> None:
     """A block's profile, its students, and where they came from and went."""
     block, paths = found.nodes.loc[node], found.paths
     level = paths.columns[block["step"]]
-    with st.container(border=True):
-        where = (
-            f"{block['label']}, {paths.place(block['step'])}: {count(block['students'], 'student')}"
-        )
-        st.subheader(text.md(where), anchor=False)
-        shape, people, flows = st.columns(3)
-        with shape:
-            if block["cluster"]:
-                students.cluster_card(study, level, block["cluster"], "map")
-            elif paths.cohort.free_order:
-                text.lines(["Students were on different levels here, so this is not one cluster."])
-            elif level not in study.clustered:
-                text.lines([f"This level is not clustered. {findings.why_not(study, level)}"])
-            else:
-                text.lines(["This block is not a single cluster, so it has no profile."])
-        with people:
-            members = found.members(node)
-            rows = pd.DataFrame({"student": members.index})
-            if members["level"].notna().any():
-                odd = members["misfit"].map({True: ", unlike the rest", False: ""})
-                rows["own result"] = (result_words(members["outcome"]) + odd).to_numpy()
-                if paths.cohort.free_order:
-                    rows["level"] = members["level"].to_numpy()
-            students.student_table(rows, f"members:{node}", height=min(360, 38 + 33 * len(rows)))
-            st.caption("Click a student to open their path.")
-        with flows:
-            for heading, ends in found.around(node).items():
-                st.markdown(f"**{heading}**")
-                text.lines(
-                    f"{end.students:,} · {end.label}"
-                    + f" (cluster {end.cluster})" * bool(end.cluster)
-                    for end in ends.itertuples()
-                )
+    where = f"{block['label']}, {paths.place(block['step'])}: {count(block['students'], 'student')}"
+    st.subheader(text.md(where), anchor=False)
+    shape, people, flows = st.columns(3)
+    with shape:
+        if block["cluster"]:
+            students.cluster_card(study, level, block["cluster"], "map")
+        elif paths.cohort.free_order:
+            text.lines(["Students were on different levels here, so this is not one cluster."])
+        elif level not in study.clustered:
+            text.lines([f"This level is not clustered. {findings.why_not(study, level)}"])
+        else:
+            text.lines(["This block is not a single cluster, so it has no profile."])
+    with people:
+        members = found.members(node)
+        rows = pd.DataFrame({"student": members.index})
+        if members["level"].notna().any():
+            odd = members["misfit"].map({True: ", unlike the rest", False: ""})
+            rows["own result"] = (result_words(members["outcome"]) + odd).to_numpy()
+            if paths.cohort.free_order:
+                rows["level"] = members["level"].to_numpy()
+        students.student_table(rows, f"members:{node}", height=min(360, 38 + 33 * len(rows)))
+        st.caption("Click a student to open their path.")
+    with flows:
+        for heading, ends in found.around(node).items():
+            st.markdown(f"**{heading}**")
+            text.lines(
+                f"{end.students:,} · {end.label}" + f" (cluster {end.cluster})" * bool(end.cluster)
+                for end in ends.itertuples()
+            )

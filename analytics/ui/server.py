@@ -6,6 +6,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from starlette.datastructures import MutableHeaders
+from starlette.middleware import Middleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import net_util
 
 from analytics.errors import InputError
@@ -18,7 +21,27 @@ warmed_up = threading.Event()
 
 def stay_offline() -> None:
     """Streamlit asks outside hosts for this machine's address when an unknown origin connects."""
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+
+
+def _own_origin_only(app: ASGIApp) -> ASGIApp:
+    """Have the browser refuse any request to another host, whatever a page or a name holds."""
+    policy = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_policy(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.append("Content-Security-Policy", policy)
+                headers["Referrer-Policy"] = "no-referrer"
+            await send(message)
+
+        await app(scope, receive, with_policy)
+
+    return guarded
+
+
+MIDDLEWARE = [Middleware(_own_origin_only)]
 
 
 @asynccontextmanager

@@ -1,5 +1,7 @@
 """Choosing students, and showing clusters, on the teacher's pages."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -46,7 +48,7 @@ def group_cohort(whole: Cohort, entry: str, name: str = "group") -> Cohort:
     return session.memo(name, (whole, entry), lambda: whole.where(*_entries(whole)[entry]))
 
 
-def student_table(rows: pd.DataFrame, key: str, **more: object) -> None:
+def student_table(rows: pd.DataFrame, key: str, **more: Any) -> None:
     """A table in which picking a row opens that student."""
     picked = widgets.table(rows, key=key, on_select="rerun", selection_mode="single-cell", **more)
     for row, _ in picked.selection.cells:

@@ -1,6 +1,6 @@
 """Widgets that several pages share."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,7 @@ def kept(
     label: str,
     name: str,
     default: Any = None,
-    options: Sequence[Any] | None = None,
+    options: Iterable[Any] | None = None,
     **more: Any,
 ) -> Any:
     """Any input widget, with a value that outlives page changes and refreshes under `name`.
@@ -36,7 +36,9 @@ def kept(
             value = [item for item in value if item in options]
         elif value not in options:
             value = default if default in options else next(iter(options), None)
-    st.session_state[key] = value
+    # Setting an equal value would still send it to the browser, undoing a drag in progress.
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
 
     def keep() -> None:
         session.remember(name, st.session_state[key])
@@ -70,7 +72,8 @@ def table(
     config: dict[str, Any] = {}
     for name, values in frame.items():
         header = str(name).replace("_", " ")
-        header = (header[:1].upper() + header[1:]).replace("Dbi", "DBI").replace(" dbi", " DBI")
+        header = header.replace("dbi", "DBI").replace(" rand", " Rand")
+        header = header if header == "k" else header[:1].upper() + header[1:]
         if name in percent:
             config[name] = st.column_config.NumberColumn(header, format="%.0f%%")
         elif pd.api.types.is_float_dtype(values):

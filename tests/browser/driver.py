@@ -63,7 +63,7 @@ class Server:
 
 
 class App:
-    """One person's browser. Requests to other hosts are blocked and listed in `outside`."""
+    """One person's browser. Requests to other hosts, sent or refused, are listed in `outside`."""
 
     def __init__(self, browser, url, width=1280, height=900, dark=False):
         scheme = "dark" if dark else "light"
@@ -72,6 +72,7 @@ class App:
         self.outside = []
         self.context.route(self._is_outside, self._block)
         self.page = self.context.new_page()
+        self.page.on("console", self._note_refusal)
         self.page.set_default_timeout(60_000)
         self.page.goto(url)
         if url.startswith("http"):
@@ -85,6 +86,10 @@ class App:
     def _block(self, route):
         self.outside.append(route.request.url)
         route.abort()
+
+    def _note_refusal(self, message):
+        if "Content Security Policy" in message.text:
+            self.outside.append(message.text)
 
     def close(self):
         self.context.close()

@@ -1,0 +1,35 @@
+import re
+
+import pytest
+
+import analytics as pl
+
+
+def body(*args, **options):
+    page = pl.report(*args, **options)
+    return page[: page.index("<script>")]
+
+
+def test_the_teachers_edition_has_no_jargon(sample):
+    page = body(sample)
+    assert "Who needs help" in page
+    assert re.findall(r"(?i)\b(dbi|theta|kappa)\b", page) == []
+
+
+def test_methods_state_the_actual_settings_and_overrides(small):
+    study = pl.override(pl.analyze(small, seed=9, k_max=5), "1-2", pl.Override("som", 2))
+    page = body(study, "reviewer")
+    for fact in ("k = 2 to 5", "seed 9", "1-2 (SOM at k = 2)", "40 students", "numpy ", "k_max=5"):
+        assert fact in page
+
+
+@pytest.mark.parametrize("edition", ["teacher", "reviewer"])
+def test_one_classs_report_names_no_other_student(small, edition):
+    named = set(re.findall(r"\bs\d{3}\b", body(small, edition, "Room B")))
+    own = {f"s{n:03}" for n in range(1, 120, 2)}
+    assert named == (own if edition == "teacher" else set())
+
+
+def test_an_unknown_class_is_named(small):
+    with pytest.raises(pl.InputError, match="Choose from Room A and Room B"):
+        pl.report(small, group="Room C")

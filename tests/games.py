@@ -1,0 +1,56 @@
+"""Small simulated logs."""
+
+import numpy as np
+import pandas as pd
+
+import analytics as pl
+from analytics.samples import SAMPLES
+from analytics.samples.beanstalk import simulate
+
+ROLES = {role: role for role in ("student", "level", "attempt", "action", "time", "outcome")}
+COLUMNS = ["student", "class", "level", "attempt", "action", "outcome"]
+STRATEGIES = {"abc": 0.97, "def": 0.5, "ghi": 0.03}
+
+
+def events(rows):
+    """A log from (student, class, level, attempt, action, outcome) rows in the order played."""
+    return pd.DataFrame(rows, columns=COLUMNS).assign(time=range(len(rows))).astype(str)
+
+
+def planted(seed=0, students=120, levels=("1-1", "1-2", "1-10"), prefix="s", noise=False):
+    """Each attempt mostly does one of STRATEGIES' actions, and succeeds at its rate."""
+    rng, rows = np.random.default_rng(seed), []
+    for n in range(students):
+        for level in levels:
+            for attempt in (1, 2):
+                own = rng.choice(list(STRATEGIES), p=[0.5, 0.3, 0.2])
+                rates = [0.3 if noise else 0.95 if a in own else 0.02 for a in "abcdefghi"]
+                done = [
+                    a for a, rate in zip("abcdefghi", rates, strict=True) if rng.random() < rate
+                ]
+                won = int(rng.random() < STRATEGIES[own])
+                key = (f"{prefix}{n:03}", f"Room {'AB'[n % 2]}", level, attempt)
+                rows += [(*key, action, won) for action in ("begin", *done)]
+                if won:
+                    break
+    return events(rows)
+
+
+def played(**outcomes):
+    """A study of students who each play words such as "a:0 a:1 b:1" (level:outcome)."""
+    rows = [
+        (student, "Room", word.split(":")[0], n, "go", word.split(":")[1])
+        for student, words in outcomes.items()
+        for n, word in enumerate(words.split())
+    ]
+    return pl.analyze(read(events(rows), free_order=False))
+
+
+def read(frame, **recipe):
+    return pl.read_log(frame, pl.Recipe(**recipe), group="class", **ROLES)
+
+
+def beanstalk(**options):
+    """A simulated Beanstalk log, read with the sample's recipe."""
+    recipe = pl.Recipe.load(SAMPLES["beanstalk"].recipe).replace(side_tables=())
+    return pl.read_log(simulate(**options).log, recipe)

@@ -1,0 +1,58 @@
+import io
+import zipfile
+
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+
+import analytics as pl
+from analytics.study.archive import study_bytes
+from tests import games
+
+
+@pytest.fixture(scope="module")
+def named(tmp_path_factory):
+    folder, log = tmp_path_factory.mktemp("named"), games.planted(prefix="child")
+    ids = [*log["student"].unique()[1:], "child_unmatched"]
+    side = pd.DataFrame({"student": ids, "name": [f"child name {n}" for n in range(len(ids))]})
+    side.assign(score=[n % 7 for n in range(len(ids))]).to_csv(folder / "side.csv", index=False)
+    log.to_csv(folder / "child001 and friends.csv", index=False)
+    recipe = {
+        "filters": [{"do": "drop students", "when": {"column": "student", "one_of": "child002"}}],
+        "side_tables": [{"key": "student", "keep": ["name", "score"]}],
+    }
+    return pl.analyze(games.read(sorted(folder.iterdir()), **recipe))
+
+
+def everything_in(study):
+    with zipfile.ZipFile(io.BytesIO(study_bytes(study))) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    texts = [
+        str(pq.read_table(io.BytesIO(raw)).to_pydict()) if "parquet" in name else raw.decode()
+        for name, raw in members.items()
+    ]
+    tables = [table.to_csv() for table in pl.study_tables(study).values()]
+    reports = [pl.report(study, edition) for edition in ("teacher", "reviewer")]
+    return [*texts, *tables, *(page[: page.index("<script>")] for page in reports)]
+
+
+def test_codes_leave_no_id_anywhere(named):
+    assert any("child" in text for text in everything_in(named))
+    coded = pl.with_codes(named)[0]
+    assert [text for text in everything_in(coded) if "child" in text] == []
+    assert list(coded.attempts.students) == ["group", "score"]
+
+
+def test_codes_change_no_result_and_the_key_leads_back(named):
+    coded, key = pl.with_codes(named)
+    back = coded.assignments.astype({"student": str})
+    back["student"] = back["student"].map(key.set_index("code")["student"])
+    back = back.sort_values("student", kind="stable", ignore_index=True)
+    pd.testing.assert_frame_equal(back, named.assignments.astype({"student": str}))
+    assert not key["code"].is_monotonic_increasing
+    assert key.equals(pl.with_codes(named)[1])
+
+
+def test_a_reviewer_can_repeat_a_coded_study(named):
+    coded = pl.with_codes(named)[0]
+    assert pl.analyze(coded).assignments.equals(coded.assignments)

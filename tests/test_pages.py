@@ -1,0 +1,79 @@
+"""Every page runs, on every kind of study, without a browser."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import analytics as pl
+from analytics.study.workspace import Workspace
+from analytics.ui import access
+from tests import games
+
+ROOT = Path(__file__).parents[1]
+PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
+
+
+def opened(study, page):
+    app = AppTest.from_file(str(ROOT / "tests/harness.py"), default_timeout=300)
+    if study:
+        app.query_params["study"] = Workspace.holding(study).key
+    return visit(app.run(), page)
+
+
+def visit(app, page):
+    app.switch_page(f"../pages/{page}.py").run()
+    assert not app.exception, page
+    assert [error.value for error in app.error] == [], page
+    return app
+
+
+def numeric_table():
+    done = pd.crosstab(*(games.planted(levels=["a"])[c] for c in ("student", "action")))
+    return (done.drop(columns="begin") * 1.5).reset_index().astype(str)
+
+
+KINDS = {
+    "none": lambda _: None,
+    "usual": lambda small: small,
+    "scored": lambda small: pl.score(
+        small, games.read(games.planted(students=9, levels=["1-1", "x"]))
+    ),
+    "noise": lambda _: pl.analyze(games.read(games.planted(noise=True))),
+    "one student": lambda _: games.played(ann="a:1"),
+    "free order": lambda _: pl.analyze(games.read(games.planted(), free_order=True)),
+    "one algorithm": lambda small: pl.analyze(small, algorithms=["rock"], k_max=2),
+    "numbers, no outcome": lambda _: pl.analyze(pl.read_log(numeric_table())),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_page_and_report(kind, small):
+    study = KINDS[kind](small)
+    app = opened(study, "home")
+    for page in PAGES:
+        assert visit(app, page).title
+    for tab in ("Cross-table", "As k rises", "Silhouette", "SOM map", "All levels"):
+        app.session_state["view"] = tab
+        visit(app, "agreement")
+    for edition in ("teacher", "reviewer") if study else ():
+        assert "Transition map" in pl.report(study, edition)
+
+
+def test_a_new_setting_marks_results_stale_until_analyzed_again(small):
+    app = opened(small.rename("1-1", 1, "Kept"), "profiles")
+    workspace = Workspace(app.session_state["key"])
+    workspace.save_settings(pl.Settings(k_max=4))
+    assert "the settings changed" in app.run().warning[0].value
+    next(button for button in app.button if button.label == "Analyze again").click().run()
+    assert not app.warning
+    study = pl.open_study(workspace.study_path)
+    assert (study.settings.k_max, study.clusters["name"].iloc[0]) == (4, "Kept")
+
+
+@pytest.mark.parametrize("local", [True, False])
+def test_other_studies_are_listed_only_for_one_local_user(small, monkeypatch, local):
+    monkeypatch.setattr(access, "one_local_user", lambda: local)
+    Workspace.holding(small)
+    assert ("Open" in [button.label for button in opened(None, "home").button]) is local

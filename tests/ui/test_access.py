@@ -1,0 +1,27 @@
+from types import SimpleNamespace
+
+import psutil
+import pytest
+import streamlit as st
+
+from analytics.ui import access
+
+
+@pytest.mark.parametrize(
+    ("hosts", "headers", "listed"),
+    [
+        (["127.0.0.1"], {}, True),
+        (["::1"], {}, True),
+        (["0.0.0.0"], {}, False),
+        (["127.0.0.1", "::"], {}, False),
+        (["192.0.2.7"], {}, False),
+        ([], {}, False),
+        (["127.0.0.1"], {"X-Forwarded-For": "192.0.2.7"}, False),
+    ],
+)
+def test_studies_are_listed_on_loopback_only(monkeypatch, hosts, headers, listed):
+    sockets = [SimpleNamespace(laddr=(host, 1), status=psutil.CONN_LISTEN) for host in hosts]
+    monkeypatch.setattr(psutil.Process, "net_connections", lambda *_: sockets)
+    monkeypatch.setattr(st, "context", SimpleNamespace(headers=headers))
+    monkeypatch.setattr(access, "_bound_to_loopback", access._bound_to_loopback.__wrapped__)
+    assert access.one_local_user() is listed
