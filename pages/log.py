@@ -1,13 +1,77 @@
-"""Log: upload, and what was read."""
+"""Log: upload, what was read, and how its rows become attempts."""
+
+from functools import partial
 
 import streamlit as st
 
-from analytics.ui import analysis, session, text, widgets
+from analytics.ui import analysis, recipe_log, recipe_state, recipe_views, session, text, widgets
 
 st.title("Log")
-widgets.uploads("Logs and side tables")
-if log := session.log():
-    text.lines(log.notes)
-    analysis.analyze_button()
-    with st.expander("Settings"):
-        analysis.settings_form()
+lead = st.container()
+files = widgets.uploads(
+    "The log, and any side table or second file of events",
+    on_change=recipe_state.forget_removed_files,
+)
+st.session_state["uploaded names"] = [path.name for path in files]
+
+reading = recipe_state.read()
+if reading is None:
+    with lead:
+        text.finding(
+            "Upload a game's log as CSV, TSV, Excel, Parquet or JSON, plain or zipped. "
+            "Playlens proposes what its columns mean, and you can change that."
+        )
+    if (study := session.study()) and study.levels:
+        st.info("The open study came without its log. Upload the log to change how it is coded.")
+    recipe_log.recipe_editor(study.recipe if study and study.levels else None)
+    st.stop()
+
+log, attempts = reading.log, reading.attempts
+with st.container():
+    if log and attempts:
+        with lead:
+            text.finding(recipe_views.log_finding(log, attempts))
+        text.lines(attempts.notes, quiet=True)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            analysis.analyze_button()
+            st.page_link(session.page("variables"), label="Or choose the variables first")
+    else:
+        st.error(text.md(reading.error))
+        if log:
+            st.page_link(session.page("variables"), label="Change the rules for variables")
+
+st.subheader("Roles")
+with st.container():
+    recipe_log.roles_editor(reading)
+
+
+def preview() -> None:
+    if log and attempts:
+        recipe_views.events_view(log, attempts)
+    recipe_views.files_view(reading.files if reading else [])
+
+
+def rejected() -> None:
+    if log:
+        recipe_views.rejected_view(log)
+    else:
+        st.info("Rejected rows are listed once the log is read.")
+
+
+sections = {
+    "Preview": preview,
+    "Rejected rows": rejected,
+    "Attempts": partial(recipe_log.attempts_editor, reading),
+    "Outcome": partial(recipe_log.outcome_editor, reading),
+    "Filters": partial(recipe_log.filters_editor, reading),
+    "New columns": partial(recipe_log.fields_editor, reading),
+    "Other files": partial(recipe_log.files_editor, reading),
+    "Level order": partial(recipe_log.order_editor, reading),
+    "Recipe": partial(recipe_log.recipe_editor, reading.recipe),
+    "Settings": analysis.settings_form,
+}
+tabs = st.tabs(list(sections), key="log section", on_change="rerun")
+for tab, show in zip(tabs, sections.values(), strict=True):
+    if tab.open:
+        with tab:
+            show()

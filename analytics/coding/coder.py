@@ -1,8 +1,6 @@
 """`code`: a log's events to attempts x variables."""
 
-import re
 from collections.abc import Sequence
-from fnmatch import translate
 from typing import Any
 
 import numpy as np
@@ -17,6 +15,7 @@ from analytics.logs import Log, limits
 from analytics.logs.column import Column, run_starts
 from analytics.logs.segment import natural_ranks
 from analytics.recipe import ROLES, OutcomeRule, VariableRule
+from analytics.recipe.labels import name_fits
 from analytics.wording import listing
 
 CIRCULAR = "made from the outcome"
@@ -121,12 +120,9 @@ def _level_order(log: Log, table: pd.DataFrame, notes: list[str]) -> tuple[tuple
     return tuple(names[i] for i in played), fit
 
 
-def matching(patterns: Sequence[str], names: Sequence[str]) -> list[bool]:
-    """Mark the names that fit a pattern in which only `*` is special."""
-    exact = set(patterns)
-    wild = [translate(re.sub(r"[\[?]", r"[\g<0>]", text)) for text in patterns if "*" in text]
-    regex = re.compile("|".join(wild))
-    return [name in exact or bool(wild and regex.match(name)) for name in names]
+def _picked(patterns: Sequence[str], names: Sequence[str]) -> list[bool]:
+    exact, wild = set(patterns), [pattern for pattern in patterns if "*" in pattern]
+    return [name in exact or any(name_fits(name, pattern) for pattern in wild) for name in names]
 
 
 def _variables(
@@ -142,8 +138,8 @@ def _variables(
         if not family.values.nnz and not family.numeric:
             notes.append(f'No event fits the variables "{rule.name}".')
         circular = _circular(rule, log, family.from_outcome)
-        kept = matching(recipe.picks.keep, family.names)
-        dropped = matching(recipe.picks.leave_out, family.names)
+        kept = _picked(recipe.picks.keep, family.names)
+        dropped = _picked(recipe.picks.leave_out, family.names)
         for j, name in enumerate(family.names):
             if name in variables:
                 raise InputError(

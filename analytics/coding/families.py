@@ -76,7 +76,7 @@ class Coder:
             raise InputError(
                 f"{source} has {distinct:,} different values in {count(filled, 'event')}, so it "
                 "looks like free text, ids or measurements, and each would become a variable. "
-                "Choose another column, capture part of the text with a pattern, or bin the numbers."
+                "Choose another column, capture part of it with a pattern, or bin the numbers."
             )
         if rule.any_order:
             apart = _PART if len(names) > 1 and not rule.pattern else rule.joiner or _PART

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-FREE_BELOW = 0.75
-_LOOK_AHEAD = 8
+FREE_BELOW = 0.85
+_MOST_PAIRS = 4_000_000
 
 
 def first_visits(student: np.ndarray, level: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -19,13 +19,15 @@ def first_visits(student: np.ndarray, level: np.ndarray) -> tuple[np.ndarray, np
 def play_order(student: np.ndarray, level: np.ndarray, natural: np.ndarray) -> np.ndarray:
     """Return level codes in the order played, given first visits and each level's natural rank.
 
-    Each pair of levels is ordered by the majority of the students who met both close together.
+    Each pair of levels is ordered by the majority of the students who met both.
     The next level is always the one with the least of that evidence against it, so the result is
-    exact when students agree, however many skip or stop.
+    exact when students agree, however many skip or stop. Natural order is kept where play follows
+    it as well.
     """
     size = len(natural)
     before = sparse.csr_array((size, size))
-    for lag in range(1, _LOOK_AHEAD + 1):
+    # In a large log, the pairs met close together are evidence enough.
+    for lag in range(1, min(np.bincount(student).max(), 3 + _MOST_PAIRS // len(student))):
         same = student[lag:] == student[:-lag]
         moves = (level[:-lag][same], level[lag:][same])
         before += sparse.coo_array((np.ones(same.sum()), moves), shape=(size, size)).tocsr()
@@ -41,7 +43,8 @@ def play_order(student: np.ndarray, level: np.ndarray, natural: np.ndarray) -> n
         for totals, edges in ((against, ahead), (support, behind)):
             row = slice(edges.indptr[best], edges.indptr[best + 1])
             totals[edges.indices[row]] -= edges.data[row]
-    return order
+    by_name = order_fit(student, natural[level]) >= order_fit(student, np.argsort(order)[level])
+    return np.argsort(natural) if by_name else order
 
 
 def with_given(order: np.ndarray, names: Sequence[str], given: Sequence[str]) -> np.ndarray:

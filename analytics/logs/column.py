@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -111,7 +112,7 @@ class Column:
         return pd.Series(pd.array(column.values.take(column.codes), dtype="str"))
 
 
-Cells = Column | pd.Series | Iterable[str]
+Cells: TypeAlias = Column | pd.Series | Iterable[str]
 
 
 def _encode(values: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:
@@ -121,7 +122,8 @@ def _encode(values: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:
 
 def stack(columns: Sequence[Column]) -> Column:
     """Put columns end to end, cleaning the result unless its values are mostly unique."""
-    chunks, codes, offset = [], [np.empty(0, np.int32)], 0
+    chunks: list[pa.Array] = []
+    codes, offset = [np.empty(0, np.int32)], 0
     for column in columns:
         values = column.values.cast(TEXT)
         chunks += values.chunks if isinstance(values, pa.ChunkedArray) else [values]
@@ -146,8 +148,12 @@ def combine(columns: Sequence[Column], joiner: str = " / ") -> Column:
 
 
 def fold_case(column: Column) -> tuple[Column, list[tuple[str, str]]]:
-    """Give values that differ only in case their commonest spelling; list those (from, to)."""
-    keys = _encode(pc.utf8_lower(column.values))
+    """Give values that differ only in case, width or a full stop their commonest spelling.
+
+    Also list the changes, as (from, to).
+    """
+    lower = pc.utf8_lower(pc.utf8_normalize(column.values, "NFKC"))
+    keys = _encode(pc.replace_substring_regex(lower, r"(\pL)\.$", r"\1"))
     if len(keys.dictionary) == len(column.values):
         return column, []
     commonest = pd.Series(column.counts).groupby(keys.indices.to_numpy()).transform("idxmax")

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
-from analytics.logs.column import Column, combine, run_starts
+from analytics.logs.column import Column, combine
 from analytics.logs.profile import Profile, words
 from analytics.logs.roles import Proposal, Proposer
 from analytics.logs.values import MEDALS, MISSING, among
@@ -15,6 +16,7 @@ from analytics.wording import listing
 _UNIT = "(level|puzzle|problem|task|attempt|item|round|stage|mission|challenge|job)"
 _STARTS = "(re)?(begin|start|started)"
 _WINS = "(complete|completed|solved|win|won|success|passed|cleared)"
+_LOSSES = "(fail|failed|failure|lose|lost)"
 _DETAILS = re.compile(
     r"\b(target|object|tool|item|setting|position|input|choice|slider|selection|button|option)$"
 )
@@ -50,8 +52,8 @@ def propose_attempts(
         reason = "The log has no action column, so each row is an attempt."
         return AttemptRule(each_row=True), Proposal((), "likely", reason)
     if starts and named.any():
-        visits = run_starts(student[named], level.codes[named])
-        if opening[named][visits].mean() >= 0.9:
+        firsts = ~pd.DataFrame({"s": student[named], "l": level.codes[named]}).duplicated()
+        if opening[named][firsts].mean() >= 0.9:
             reason = f"An attempt starts at each {listing(starts, joiner='or')} event."
             start = Condition(column=roles.columns("action"), one_of=starts)
             start = start if len(start.column) == 1 else Condition(one_of=starts)
@@ -70,23 +72,26 @@ def propose_outcome(roles: Proposer) -> OutcomeRule:
         if wins := _events_named(roles.table.column(action[0]), _WINS):
             reason = f"An attempt with a {listing(wins, joiner='or')} event counts as solved."
             roles.found["outcome"] = Proposal(action, "likely", reason)
-            return OutcomeRule(success=wins, from_event=True)
+            return _by_event(roles.table.column(action[0]))
         return OutcomeRule()
     name = roles.table.need(roles.columns("outcome")[0], "the outcome")
-    for column, rule in roles.format.outcomes.items() if roles.format else ():
-        if roles.table.find(column) == name:
+    for declared, rule in roles.format.outcomes.items() if roles.format else ():
+        if roles.table.find(declared) == name:
             return rule
     column = roles.table.column(name).used()
-    if name in map(roles.table.find, roles.columns("action")) and (
-        wins := _events_named(column, _WINS)
-    ):
-        return OutcomeRule(success=wins, from_event=True)
+    if name in map(roles.table.find, roles.columns("action")) and _events_named(column, _WINS):
+        return _by_event(column)
     each = Column(np.arange(len(column.values)), column.values)
     medals = among(each, MEDALS)
     if medals.any() and (medals | among(each, MISSING)).all():
         texts = np.array(column.texts, object)  # no medal is a result, not a gap
         return OutcomeRule(success=tuple(texts[medals]), failure=tuple(texts[~medals]))
     return OutcomeRule()
+
+
+def _by_event(action: Column) -> OutcomeRule:
+    wins, losses = _events_named(action, _WINS), _events_named(action, _LOSSES)
+    return OutcomeRule(success=wins, failure=losses, take="any", from_event=True)
 
 
 def propose_variables(
@@ -97,6 +102,8 @@ def propose_variables(
     if action := roles.columns("action"):
         details = [] if joined_actions else _details(roles, free)
         columns = (*action, *details) if details else ()
+        if details:
+            notes.append(f"Each variable is a combination of {' / '.join(columns)}.")
         return (VariableRule(name="actions", columns=columns, template="{value}"),)
     rules = [VariableRule(name="actions", template="{value}")] if joined_actions else []
     skipped = []

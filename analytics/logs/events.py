@@ -44,7 +44,7 @@ def folded(table: Table, names: Sequence[str], report: Report) -> Table:
         if changed:
             table = table.adding({name: column.tidy})
             examples = listing((f'"{old}" as "{new}"' for old, new in changed), 3)
-            report.notes.append(f'In "{name}", letter case is ignored: read {examples}.')
+            report.notes.append(f'In "{name}", spellings were merged: read {examples}.')
     return table
 
 

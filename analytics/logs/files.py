@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path, PurePosixPath
-from typing import IO, cast
+from typing import IO, TypeAlias, cast
 
 import pandas as pd
 import pyarrow as pa
@@ -26,7 +26,7 @@ from analytics.logs.typed import read_frame, read_parquet, read_workbook
 from analytics.recipe.encoding import decode
 from analytics.wording import listing
 
-Source = str | PathLike[str] | pd.DataFrame | Table
+Source: TypeAlias = str | PathLike[str] | pd.DataFrame | Table
 
 SUFFIXES = ("csv", "tsv", "tab", "txt", "log", "xlsx", "parquet", "json", "jsonl", "ndjson")
 SUFFIXES_PACKED = ("gz", "zip")

@@ -1,6 +1,7 @@
 """`read_log`: files and a recipe in, events and a complete recipe out."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -12,7 +13,7 @@ from analytics.errors import InputError
 from analytics.logs.column import Column, combine, run_starts
 from analytics.logs.conditions import ACTION, with_fields
 from analytics.logs.defaults import propose_outcome, propose_variables
-from analytics.logs.events import Report, check_names, folded, outcomes_of
+from analytics.logs.events import Report, check_names, folded, outcomes_of, with_action
 from analytics.logs.files import Source, read_tables
 from analytics.logs.joins import by_shape, join_side, main_table, sort_others, typed
 from analytics.logs.profile import pairs
@@ -83,7 +84,7 @@ def read_log(
     if not many:
         raise InputError("No log was given.")
     report = Report()
-    read = [table for source in many for table in read_tables(source)]  # type: ignore[arg-type]
+    read = [table for source in many for table in read_tables(source)]
     tables = by_shape(read, report.notes)
     main = main_table(tables, recipe)
     proposer, recipe = log_roles(main, recipe)
@@ -92,7 +93,8 @@ def read_log(
     rest = [table for table in tables if table is not main]
     folders = [Path(path).parent for path in paths]
     others = sort_others(rest, recipe, proposer, folders, report.notes)
-    table, kept = proposer.table, {}
+    table = proposer.table
+    kept: dict[str, str] = {}
     for role in _PROPOSING[:5] if others.sides else ():
         proposer.columns(role)  # only the outcome and the group are proposed from side tables
     for rule, side in others.sides:
@@ -113,6 +115,11 @@ def read_log(
     outcome = recipe.outcome or propose_outcome(proposer)
     line = build_timeline(proposer, recipe, files, report)
     check_names(line.student, line.level, report)
+    if not proposer.columns("outcome") and proposer.found["outcome"].sureness != "given":
+        report.notes.append(
+            "No outcome was found. If a column, an event or a score says that a level was solved, "
+            "set it on the Log page or in the recipe."
+        )
     variables = recipe.variables
     if variables is None:
         joined_actions = any(file.action for file, _ in files)
@@ -143,6 +150,23 @@ def read_log(
         files=tuple(name for table in used for name in table.sources.texts),
         ordered=line.ordered,
     )
+
+
+def outline(tables: Sequence[Table], recipe: Recipe) -> tuple[Table, dict[str, Proposal]]:
+    """Return the columns and roles that can be settled where `read_log` fails, to help mend it."""
+    shapes = by_shape(tables, [])
+    main = main_table(shapes, recipe)
+    proposer, recipe = log_roles(main, recipe)
+    table = proposer.table
+    with suppress(InputError):
+        rest = [other for other in shapes if other is not main]
+        for rule, side in sort_others(rest, recipe, proposer, [], []).sides:
+            table, _ = join_side(table, proposer.need_student(), rule, side, [])
+    for role in _PROPOSING:
+        with suppress(InputError):
+            proposer.columns(role)
+    action = proposer.found["action"].columns if "action" in proposer.found else ()
+    return with_action(table, action if table.has(action) else ()), proposer.found
 
 
 def log_roles(table: Table, recipe: Recipe) -> tuple[Proposer, Recipe]:

@@ -198,10 +198,11 @@ class Proposer:
                 named = np.unique(student.codes[self.table.column(columns[-1]).filled])
                 shared = pairs(student, self.table.column(scope.name))[named] > 1
                 # A few children change class; ids that restart in each class clash far more.
-                if shared.mean() > (0.2 if pattern is _SCOPES[-1] else 0):
+                clash = shared.mean() > (0.2 if pattern is _SCOPES[-1] else 0)
+                if clash or (len(columns) > 1 and pattern is _SCOPES[1] and scope.filled > 0.9):
                     columns.insert(-1, scope.name)
         if len(columns) > 1:
-            reason = f"The same {columns[-1]} occurs under more than one {listing(columns[:-1])}."
+            reason = f"The same {columns[-1]} occurs under more than one {columns[0]}."
             return Proposal(tuple(columns), "likely", reason)
         return best
 
@@ -236,6 +237,8 @@ class Proposer:
         return None
 
     def _is_place(self, profile: Profile) -> bool:
+        if not self._varies(profile):
+            return False
         if not self._named("action", lambda p: p is not profile) and not self.found.get("action"):
             return not re.fullmatch(_NAMES["action"][2], name_key(profile.name))
         return not self.columns("time") or self._in_blocks(profile)
@@ -320,9 +323,12 @@ class Proposer:
         return None
 
     def _group(self) -> Proposal | None:
-        scopes = [self.profiles[self.table.need(n)] for n in self.columns("student")[:-1]]
-        classes = [(0, p) for p in scopes if re.fullmatch(_NAMES["group"][0], name_key(p.name))]
-        return self._best(classes + self._named("group", lambda p: not self._varies(p)))
+        scopes = self.columns("student")[:-1]
+        if scopes and re.fullmatch(_SCOPES[-1], name_key(scopes[-1])):
+            return Proposal(scopes, "likely", "Student ids are numbered within it.")
+        if best := self._best(self._named("group", lambda p: not self._varies(p))):
+            return best
+        return Proposal(scopes[:1], "guess", "It is part of the student.") if scopes else None
 
     def _event_id(self) -> None:
         return None

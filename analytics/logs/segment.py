@@ -103,7 +103,7 @@ def play_order(keys: Keys, rule: AttemptRule | None) -> tuple[np.ndarray, Keys, 
     clocks = [np.nan_to_num(clock, nan=0.0) for clock in keys.clocks]
     steps = np.diff(clocks[0][by_file])[~run_starts(keys.student[by_file], keys.level[by_file])[1:]]
     forward, back = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
-    del steps, by_file, firsts
+    del steps
     spans = not _restarts(keys, clocks[0])
     sort_keys = [keys.student, *([] if spans else [keys.level, keys.attempt]), *clocks]
     # Ties follow the file where it is in order of time, and otherwise the events' own content.

@@ -15,7 +15,8 @@ from analytics.logs.values import parse_numbers
 DAY = 86_400
 DATED = 1e8  # times above this are dates (after 1973); smaller ones count from some start
 _CLOCK = (
-    r"(?i)^(?P<date>.*?)[T ,_]*(?P<h>\d{1,2}):(?P<m>\d\d)(?::(?P<s>\d\d(?:[.,:]\d+)?)|(?P<f>\.\d+))?"
+    r"(?i)^(?P<date>.*?)[T ,_]*(?P<h>\d{1,2}):(?P<m>\d\d)"
+    r"(?::(?P<s>\d\d(?:[.,:]\d+)?)|(?P<f>\.\d+))?"
     r"\s*(?:(?P<half>[ap])\.?m\b\.?)?(?P<rest>.*)$"
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -161,7 +162,7 @@ def _choose(
     if not differ.any() or "." in example(differ):  # nobody writes month.day.year
         return day_first
     readings = day_first[known], month_first[known]
-    if np.array_equal(*(np.argsort(reading, kind="stable") for reading in readings)):
+    if np.array_equal(readings[0].argsort(kind="stable"), readings[1].argsort(kind="stable")):
         return day_first if np.ptp(readings[0]) < np.ptp(readings[1]) else month_first
     raise AmbiguousDates(
         f"{where} has dates such as {example(differ)}, which could be day-first or month-first, "

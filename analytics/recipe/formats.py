@@ -59,6 +59,7 @@ FORMATS = (
             "time": ["timestamp"],
             "order": ["index", "event_sequence_index"],
         },
+        details=("event_data.event_custom",),
     ),
     Format(
         "xAPI",

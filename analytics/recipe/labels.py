@@ -1,5 +1,7 @@
 """Label rules: the meanings given to clusters, common to all levels."""
 
+import re
+from fnmatch import fnmatchcase
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -29,3 +31,8 @@ DEFAULT_LABELS = (
     LabelRule(name="Mixed", success_above=0.15, tone="mixed"),
     LabelRule(name="Incorrect", tone="poor"),
 )
+
+
+def name_fits(name: str, pattern: str) -> bool:
+    """Whether a variable's name fits a pattern in which only `*` is special, ignoring case."""
+    return fnmatchcase(name.casefold(), re.sub(r"[\[?]", r"[\g<0>]", pattern.casefold()))

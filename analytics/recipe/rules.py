@@ -207,7 +207,9 @@ class VariableRule(Part):
     joiner: str = Field(default=" / ", max_length=20)
     times: Times = Field(default=(1,), min_length=1, max_length=100)
     summary: Literal["last", "first", "sum", "mean", "min", "max"] = "last"
-    bins: Annotated[tuple[FiniteFloat, ...], BeforeValidator(_many)] = Field((), max_length=100)
+    bins: Annotated[tuple[FiniteFloat, ...], BeforeValidator(_many)] = Field(
+        default=(), max_length=100
+    )
     template: str = Field(default="", max_length=200)
     grid: GridRule | None = None
     labels_only: bool = False

@@ -63,6 +63,8 @@ def _line(item: tuple[str, Any]) -> str:
     line = f"{key} = {_value(value)}"
     if len(line) > _LINE and isinstance(value, tuple):
         return f"{key} = [\n" + "".join(f"  {_value(each)},\n" for each in value) + "]"
+    if len(line) > _LINE and isinstance(value, dict):
+        return "\n".join(f"{key}.{_value(name)} = {_value(each)}" for name, each in value.items())
     return line
 
 
