@@ -68,7 +68,14 @@ def sum_of_squares(X: np.ndarray, labels: np.ndarray) -> float:
 def kmeans() -> None:
     from sklearn.cluster import KMeans as Lloyd
 
-    sizes = [(200, 10, 4), (1000, 20, 6), (2000, 200, 10), (20_000, 50, 8), (100_000, 200, 10)]
+    sizes = [
+        (200, 10, 4),
+        (1000, 20, 6),
+        (500, 200, 10),
+        (2000, 200, 10),
+        (20_000, 50, 8),
+        (100_000, 200, 10),
+    ]
     for n, width, k in sizes:
         for kind, p in (("clear", 0.9), ("faint", 0.3), ("no", 0.05)):
             if (kind, n) == ("no", 100_000):

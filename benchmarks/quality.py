@@ -16,7 +16,7 @@ from analytics.strategies.sweep import fit_level
 from analytics.validity import kappa
 
 LEVELS = 400
-FIRST_SEED = 50_000  # no default was tuned on these seeds
+FIRST_SEED = 70_000  # no default was tuned on these seeds
 
 
 def level(kind: str, seed: int) -> tuple[np.ndarray, np.ndarray]:

@@ -26,7 +26,7 @@ MAX_PASSES = 300
 _COOLING_PASSES = 40
 _WARMTH = 1.5  # enough for the boundaries found on a sample to drift to their best places
 _WARM_PASSES = 12
-_HEAT = 5.0  # the first temperature, in variances; clusters in noise melt at about this
+_HEAT = 6.0  # the first temperature, in variances: hot enough to melt overlapping clusters
 
 
 def solve(data: Patterns, ks: Sequence[int], seed: int, theta: float | None) -> list[Clusters]:
@@ -115,4 +115,6 @@ def _search(
                 labels, error = trial, moved
         if error >= before * (1 - 1e-4) and turn >= k // 15:  # many clusters, many minima
             break
+    if cheap_tries < 16 and n <= 75 * k:  # a small cluster lost among overlapping ones
+        labels, error = jumps(rows, labels, error, k, min(2 * k, 20), state)
     return labels
