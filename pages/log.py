@@ -34,7 +34,11 @@ with st.container():
         text.lines(attempts.notes, quiet=True)
         with st.container(horizontal=True, vertical_alignment="center"):
             analysis.analyze_button()
-            st.page_link(session.page("variables"), label="Or choose the variables first")
+            st.page_link(
+                session.page("variables"),
+                label="Choose the variables first",
+                icon=":material/tune:",
+            )
     else:
         st.error(text.md(reading.error))
         if log:

@@ -171,7 +171,7 @@ def _circular(rule: VariableRule, log: Log, from_outcome: np.ndarray) -> np.ndar
     else:
         read += rule.columns
     sources = {field.name: field.column for field in log.recipe.fields}
-    if column not in {log.table.find(n) for name in read for n in (name, sources.get(name, name))}:
+    if column not in {log.table.find(n) for name in read for n in (name, *sources.get(name, ()))}:
         return np.zeros(len(from_outcome), bool)
     return (
         from_outcome if column in map(log.table.find, action) else np.ones(len(from_outcome), bool)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analytics.errors import InputError
-from analytics.logs.column import Column
+from analytics.logs.column import Column, stack
 from analytics.logs.table import Table
 from analytics.logs.values import among, match_keys, parse_numbers
 from analytics.recipe import Condition, DerivedField
@@ -81,11 +81,15 @@ def merged(column: Column, merge: Mapping[str, str]) -> Column:
 def with_fields(table: Table, fields: Sequence[DerivedField]) -> Table:
     """Add the derived fields whose source column the table has."""
     for field in fields:
-        if table.has([field.column]):
+        if any(map(table.find, field.column)):
             name = table.find(field.name) or field.name
             table = table.adding({name: partial(_derived, table, field)})
     return table
 
 
 def _derived(table: Table, field: DerivedField) -> Column:
-    return merged(capture(table.column(field.column), field.pattern), field.merge)
+    column, *others = (table.column(name) for name in field.column if table.find(name))
+    for other in others:
+        rows = np.arange(len(table)) + np.where(column.filled, 0, len(table))
+        column = stack([column, other]).tidy().take(rows)
+    return merged(capture(column, field.pattern), field.merge)

@@ -102,9 +102,10 @@ def propose_variables(
     if action := roles.columns("action"):
         details = [] if joined_actions else _details(roles, free)
         columns = (*action, *details) if details else ()
+        name = " / ".join(columns) or "actions"
         if details:
-            notes.append(f"Each variable is a combination of {' / '.join(columns)}.")
-        return (VariableRule(name="actions", columns=columns, template="{value}"),)
+            notes.append(f"Each variable is a combination of {name}.")
+        return (VariableRule(name=name, columns=columns, template="{value}"),)
     rules = [VariableRule(name="actions", template="{value}")] if joined_actions else []
     skipped = []
     for profile in free:

@@ -60,14 +60,18 @@ def main_table(tables: Sequence[Table], recipe: Recipe) -> Table:
 
     def merit(table: Table) -> tuple[int, ...]:
         table = with_fields(table, recipe.fields)
-        given = [name for _, columns in recipe.roles for name in columns or ()]
+        # The outcome and the group may be in a side table, so they say nothing here.
+        own = recipe.roles.model_dump(exclude={"outcome", "group"}, exclude_none=True)
+        given = [name for columns in own.values() for name in columns]
         roles = Proposer(table, Roles(), format := known_format(table))
         timed = bool(roles.columns("student") and roles.columns("time"))
         repeats = bool(roles.columns("student")) and roles.joined("student").counts.max() > 1
         return (
-            sum(table.has([name]) for name in given),
+            all(rule.file != table.name for rule in recipe.side_tables)
+            and all(rule.file != table.name for rule in recipe.event_files),
             format is not None,
             repeats,
+            sum(table.has([name]) for name in given),
             timed and bool(roles.columns("outcome")),
             timed,
             len(table),

@@ -103,8 +103,8 @@ def read_log(
     files = [(file, with_fields(t, recipe.fields)) for file, t in others.events]
     table = with_fields(table, [f for f in recipe.fields if f.name not in own])
     for derived in recipe.fields:
-        if not any(other.has([derived.column]) for _, other in files):
-            table.need(derived.column, f'for the field "{derived.name}"')
+        if not any(other.has([derived.name]) for other in (table, *(t for _, t in files))):
+            table.need(derived.column[0], f'for the field "{derived.name}"')
     proposer.extend(table)
     for role in (*_PROPOSING, "event_id"):
         for name in proposer.columns(role):
@@ -175,6 +175,7 @@ def log_roles(table: Table, recipe: Recipe) -> tuple[Proposer, Recipe]:
     if format:
         taken = {derived.name for derived in recipe.fields}
         extra = [f for f in format.fields if f.name not in taken and not table.has([f.name])]
+        extra = [f for f in extra if any(map(table.find, f.column))]
         recipe = recipe.replace(fields=(*extra, *recipe.fields), dates=recipe.dates or format.dates)
     return Proposer(with_fields(table, recipe.fields), recipe.roles, format), recipe
 

@@ -122,9 +122,10 @@ class Proposer:
         columns = [self.table.column(self.table.need(name, "named as a role")) for name in names]
         return combine(columns) if columns else Column.constant("", len(self.table))
 
-    def free(self) -> list[Profile]:
-        """The columns that have no role yet."""
-        taken = {self.table.find(name) for found in self.found.values() for name in found.columns}
+    def free(self, but: str = "") -> list[Profile]:
+        """The columns that have no role yet, or only the role `but`."""
+        claims = [found for role, found in self.found.items() if role != but]
+        taken = {self.table.find(name) for found in claims for name in found.columns}
         return [profile for name, profile in self.profiles.items() if name not in taken]
 
     def _from_format(self, role: str) -> Proposal | None:
@@ -153,16 +154,16 @@ class Proposer:
 
     @staticmethod
     def _poor(profile: Profile) -> tuple[bool, bool, bool]:
-        return profile.filled < 0.5, profile.distinct < 2, profile.filled < 0.9
+        return profile.filled < 0.5, profile.distinct < 2, profile.filled < 0.999
 
     def _named(self, role: str, fits: Callable[[Profile], object]) -> list[tuple[int, Profile]]:
         """List the fitting columns by how well their name, or its last part, suits the role."""
         found = []
-        for profile in self.free():
+        for profile in self.free(but="outcome" if role == "action" else ""):
             keys = name_key(profile.name), name_key(profile.name.rpartition(".")[2])
             for tier, pattern in enumerate(_NAMES[role]):
                 if any(re.fullmatch(pattern, key) for key in keys[: 1 if tier > 2 else 2]):
-                    if profile.filled > 0 and fits(profile):
+                    if (profile.filled > 0 or role == "action") and fits(profile):
                         found.append((tier, profile))
                     break
         return sorted(found, key=lambda f: (f[0], "." in f[1].name, -f[1].distinct, f[1].words))
@@ -266,7 +267,7 @@ class Proposer:
         ]
 
     def _action(self) -> Proposal | None:
-        found = self._named("action", lambda p: p.distinct > 1 and not p.json)
+        found = self._named("action", lambda p: len(p.column.values) > 1 and not p.json)
         found.sort(key=lambda f: f[1].unique)
         if best := self._best(found):
             return best

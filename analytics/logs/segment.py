@@ -115,7 +115,7 @@ def play_order(keys: Keys, rule: AttemptRule | None) -> tuple[np.ndarray, Keys, 
 
 
 def _restarts(keys: Keys, clock: np.ndarray) -> bool:
-    """Whether a clock counts from each attempt's own start, so that attempts seem to overlap."""
+    """Whether a clock counts from each attempt's own start, so that they seem to start together."""
     if clock.max() > DATED:
         return False
     frame = pd.DataFrame({"s": keys.student, "l": keys.level, "a": keys.attempt, "t": clock})
@@ -124,8 +124,8 @@ def _restarts(keys: Keys, clock: np.ndarray) -> bool:
     later = ~run_starts(units.index.get_level_values("s").to_numpy())[1:]
     if not later.any():
         return False
-    early = np.median(first) - clock.min() <= np.median(last - first)
-    return bool(early and (first[1:] <= last[:-1])[later].mean() > 0.5)
+    longer = np.maximum((last - first)[1:], (last - first)[:-1])
+    return bool((np.diff(first) <= longer / 2)[later].mean() > 0.5)
 
 
 def divide(

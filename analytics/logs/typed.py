@@ -36,7 +36,9 @@ def read_workbook(file: IO[bytes], name: str) -> list[Table]:
     shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     tables = []
     for title in shown:
-        rows = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+        rows = book.get_sheet_by_name(title, load_merged_cells=False).to_python(
+            skip_empty_area=False
+        )
         if rows:
             tables.append(_sheet(rows, f"{name}, sheet {title}" if len(shown) > 1 else name))
     return tables

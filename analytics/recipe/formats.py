@@ -27,6 +27,7 @@ class Format:
     copies: str = ""
 
 
+_ACTOR_IDS = ("actor.mbox", "actor.mbox_sha1sum", "actor.openid", "actor.account.name")
 _LAST_PART = r"([^/#]+)/?$"
 
 FORMATS = (
@@ -65,10 +66,7 @@ FORMATS = (
         "xAPI",
         ("verb.id", "object.id"),
         {
-            "student": [
-                *("actor.mbox", "actor.mbox_sha1sum", "actor.openid"),
-                *("actor.account.name", "actor.name"),
-            ],
+            "student": [*_ACTOR_IDS, "actor", "actor.name"],
             "level": ["context.contextActivities.parent.0.id", "activity", "object.id"],
             "attempt": ["context.registration"],
             "action": ["verb"],
@@ -79,8 +77,9 @@ FORMATS = (
             "event_id": ["id"],
         },
         fields=(
-            DerivedField(name="verb", column="verb.id", pattern=_LAST_PART),
-            DerivedField(name="activity", column="object.id", pattern=_LAST_PART),
+            DerivedField(name="actor", column=(*_ACTOR_IDS, "actor.name")),
+            DerivedField(name="verb", column=("verb.id",), pattern=_LAST_PART),
+            DerivedField(name="activity", column=("object.id",), pattern=_LAST_PART),
         ),
         details=("result.response",),
     ),
@@ -98,7 +97,7 @@ FORMATS = (
         },
         fields=(
             DerivedField(
-                name="user id", column="Description", pattern=r"user with (?:the )?id '?(\d+)"
+                name="user id", column=("Description",), pattern=r"user with (?:the )?id '?(\d+)"
             ),
         ),
         dates="day-first",

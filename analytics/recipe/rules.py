@@ -101,10 +101,13 @@ When = Annotated[tuple[Condition, ...], BeforeValidator(_many)]
 
 
 class DerivedField(Part):
-    """A new column: the text that `pattern` captures from another, with values merged."""
+    """A new column: the text that `pattern` captures from another, with values merged.
+
+    Of several source columns, each row takes the first that is filled.
+    """
 
     name: str = Field(min_length=1)
-    column: str
+    column: Texts = Field(min_length=1)
     pattern: Pattern = ""
     merge: dict[str, str] = {}
 

@@ -32,7 +32,7 @@ def columns_input(
     label: str, table: Table, chosen: Sequence[str], key: str, **more: Any
 ) -> list[str]:
     options, picked = column_options(table, chosen)
-    return st.multiselect(label, options, picked, key=key, **more)
+    return st.multiselect(label, options, picked, key=key, wrap=True, **more)
 
 
 def values_input(
@@ -57,13 +57,18 @@ def values_input(
     )
 
 
+def editable_rows(key: str, saved: list[Any]) -> list[Any]:
+    """The rows being edited. Like a widget's value, they last while the `key:add` button shows."""
+    if f"{key}:add" not in st.session_state or f"{key}:rows" not in st.session_state:
+        st.session_state[f"{key}:rows"] = saved
+    return st.session_state[f"{key}:rows"]
+
+
 def conditions_input(
     table: Table, when: Sequence[Condition], key: str, add: str = "Add a condition"
 ) -> list[dict[str, Any]]:
     """Edit conditions that must all hold. Those still without a value are left out."""
-    rows: list[dict[str, Any] | None] = st.session_state.setdefault(
-        f"{key}:rows", [row for condition in when for row in _rows(condition)]
-    )
+    rows = editable_rows(key, [row for condition in when for row in _rows(condition)])
     found = [
         _condition(table, rows, i, f"{key}:{i}") for i, row in enumerate(rows) if row is not None
     ]
@@ -85,8 +90,9 @@ def _rows(condition: Condition) -> list[dict[str, Any]]:
 def _condition(table: Table, rows: list[Any], i: int, key: str) -> dict[str, Any] | None:
     row = rows[i]
     saved = next((test for test in _TESTS if test in row), "")
-    with st.container(border=True):
-        left, middle, right, end = st.columns([6, 3, 6, 1], vertical_alignment="bottom")
+    with st.container(border=True, gap="xsmall", width=720):
+        left, end = st.columns([15, 1], vertical_alignment="bottom")
+        middle, right = st.columns([1, 2])
         with left:
             chosen = row.get("column", ())
             columns = columns_input("Column", table, chosen, f"{key}:c", placeholder="The action")
@@ -111,18 +117,18 @@ def _condition(table: Table, rows: list[Any], i: int, key: str) -> dict[str, Any
             type="tertiary",
             icon=":material/close:",
         )
-        exactly = None
+        exactly = -1
         if len(columns) > 1 or "exactly" in row:
-            counts = [None, *range(max(len(columns), row.get("exactly", 0)) + 1)]
+            counts = range(-1, max(len(columns), row.get("exactly", 0)) + 1)
             exactly = st.selectbox(
                 "In how many of these columns",
                 counts,
-                counts.index(row.get("exactly")),
-                lambda n: "All" if n is None else f"Exactly {n}",
+                row.get("exactly", -1) + 1,
+                lambda n: "All" if n < 0 else f"Exactly {n}",
                 key=f"{key}:e",
-                placeholder="All",
             )
     if value is None or value in ("", []):
         return None
     further = {name: row[name] for name in _TESTS if name in row and name != saved}
-    return {**further, "column": columns, "exactly": exactly} | ({test: value} if test else {})
+    further |= {"column": columns, "exactly": None if exactly < 0 else exactly}
+    return further | ({test: value} if test else {})

@@ -19,7 +19,7 @@ from analytics.ui.recipe_inputs import (
 )
 from analytics.ui.recipe_state import Reading, apply_button, bound, change, draft, key_for
 from analytics.ui.text import md
-from analytics.wording import count
+from analytics.wording import count, listing
 
 ROLE_HELP = {
     "student": "Who played. Choose several columns where ids repeat between schools.",
@@ -52,11 +52,12 @@ def roles_editor(reading: Reading) -> None:
             single = role in ("order", "outcome")
             with st.container(gap="xsmall"):
                 bound(
-                    partial(st.selectbox, index=None) if single else st.multiselect,
+                    st.selectbox if single else st.multiselect,
                     role.capitalize(),
-                    next(iter(picked), None) if single else picked,
+                    next(iter(picked), "") if single else picked,
                     partial(_set_role, role),
-                    options=options,
+                    options=["", *options] if single else options,
+                    format_func=lambda name: name or "None",
                     help=about,
                     placeholder="None",
                 )
@@ -164,7 +165,7 @@ def fields_editor(reading: Reading) -> None:
     saved = reading.recipe.fields
     for field in saved:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(f"{field.name}: from {field.column}, by {field.pattern or 'merging values'}")
+            st.text(f"{field.name}: from {listing(field.column, joiner='or')}  {field.pattern}")
             if field in draft().fields:
                 rest = {"fields": [other for other in draft().fields if other != field]}
                 apply_button("Remove", rest.copy, f"field:{field.name}")

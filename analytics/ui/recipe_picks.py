@@ -16,6 +16,7 @@ from analytics.strategies.labels import matching
 from analytics.strategies.profiles import level_values
 from analytics.strategies.screening import screen_variables
 from analytics.ui import session, widgets
+from analytics.ui.recipe_inputs import editable_rows
 from analytics.ui.recipe_state import apply_button, change, key_for
 from analytics.ui.recipe_views import shown_rates
 from analytics.ui.text import md
@@ -89,6 +90,10 @@ def picker(attempts: Attempts, recipe: Recipe, editable: bool) -> None:
         on_change=save,
         disabled=list(table.columns[1:]) if editable else True,
         hide_index=True,
+        column_config={
+            name: st.column_config.Column(width=width)
+            for name, width in zip(table.columns, (60, 260, 130, 95, 85, 280), strict=True)
+        },
         height=min(460, 38 + 35 * len(table)),
     )
     st.caption(
@@ -107,16 +112,16 @@ def labels_editor(attempts: Attempts, recipe: Recipe) -> None:
         "variable when most of its attempts have it. In a name, \\* stands for any text."
     )
     key = key_for("labels", recipe.labels)
-    rows: list[dict | None] = st.session_state.setdefault(
-        f"{key}:rows", [rule.model_dump() for rule in recipe.labels]
-    )
+    rows = editable_rows(key, [rule.model_dump() for rule in recipe.labels])
     edited = [_label(attempts, rows, i, f"{key}:{i}") for i, row in enumerate(rows) if row]
     for pattern in {name for rule in edited for name in (*rule["uses"], *rule["avoids"])}:
         if not matching(attempts, [pattern]):
             st.warning(md(f'No variable is named "{pattern}".'))
     with st.container(horizontal=True):
         new = {"name": "New label", "uses": (), "avoids": (), "tone": "neutral"}
-        st.button("Add a label", on_click=rows.append, args=(new,), icon=":material/add:")
+        st.button(
+            "Add a label", f"{key}:add", on_click=rows.append, args=(new,), icon=":material/add:"
+        )
         ordered = sorted(edited, key=lambda rule: rule.pop("place"))
         apply_button("Save the labels", lambda: {"labels": ordered})
         apply_button("Back to the default labels", lambda: {"labels": DEFAULT_LABELS})
