@@ -22,7 +22,13 @@ MENU = {
         ("student", "Student", "person"),
         ("new_cohort", "New cohort", "group_add"),
     ],
-    "Share": [("export", "Export", "download")],
+    "More evidence": [
+        ("skills", "Skills", "psychology"),
+        ("reliability", "Reliability", "balance"),
+        ("patterns", "Patterns", "timeline"),
+        ("detectors", "Detectors", "sensors"),
+    ],
+    "Test and share": [("lab", "Simulation lab", "science"), ("export", "Export", "download")],
 }
 TEACHERS_MENU = ("transition_map", "classroom", "student", "profiles", "export")
 
@@ -41,6 +47,7 @@ def main() -> None:
                 PAGES / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == first
             )
             for name, title, icon in entries
+            if (PAGES / f"{name}.py").exists()
         ]
         for section, entries in menu.items()
     }

@@ -15,6 +15,7 @@ _HOMES = {
     "KMeans": "clustering",
     "SOM": "clustering",
     "ROCK": "clustering",
+    "LatentClasses": "clustering",
     "dbi": "validity",
     "kappa": "validity",
     "Settings": "strategies.settings",
@@ -27,6 +28,9 @@ _HOMES = {
     "with_codes": "study",
     "study_tables": "export.tables",
     "report": "export.report",
+    "split_half": "skills",
+    "expected_kappa": "skills",
+    "frequent_patterns": "sequences",
 }
 __all__ = list(_HOMES)
 

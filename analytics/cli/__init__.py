@@ -3,13 +3,14 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
 from typing import NoReturn
 
 from analytics import __version__
-from analytics.cli import logs, studies
 from analytics.errors import InputError
 
-COMMANDS = (logs, studies)
+COMMANDS = ("logs", "studies", "simulate", "skills", "patterns", "detect")
 """Modules whose `register(commands)` adds subcommands, each with a `run` default."""
 
 
@@ -27,7 +28,8 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--version", action="version", version=f"playlens {__version__}")
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in COMMANDS:
-        module.register(commands)
+        if find_spec(f"{__name__}.{module}"):
+            import_module(f"{__name__}.{module}").register(commands)
     return top
 
 

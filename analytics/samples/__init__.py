@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 from typing import Any
 
 from analytics.paths import app_dir
@@ -43,8 +44,6 @@ SAMPLES = {
         ),
     )
 }
-SIMULATORS = ("beanstalk", "number_jumble")
-"""Modules of this package whose `tables()` gives files of sample_data by name."""
 
 
 def sample_file(name: str) -> Path:
@@ -52,9 +51,10 @@ def sample_file(name: str) -> Path:
 
 
 def write_tables(folder: Path) -> None:
-    """Run every simulator and write its tables."""
-    for simulator in SIMULATORS:
-        for name, table in import_module(f"{__name__}.{simulator}").tables().items():
+    """Run every simulator: each module here whose `tables()` gives files by name."""
+    names = (module.name for module in iter_modules(__path__) if module.name != "__main__")
+    for module in (import_module(f"{__name__}.{name}") for name in names):
+        for name, table in getattr(module, "tables", dict)().items():
             packing = {"method": "gzip", "mtime": 0} if name.endswith(".gz") else None
             separator = "\t" if ".tsv" in name else ","
             table.to_csv(

@@ -2,7 +2,13 @@
 
 from importlib import import_module
 
-EVIDENCE: dict[str, str] = {}
+EVIDENCE = {
+    "tracing": "analytics.skills:Tracing",
+    "proficiency": "analytics.skills:Proficiency",
+    "reliability": "analytics.skills:Reliability",
+    "patterns": "analytics.sequences:PatternStudy",
+    "detectors": "analytics.detectors:Detection",
+}
 """Name in `Study.evidence` -> "module:Class" of the frozen dataclass stored under it.
 
 In its tables, an index called `student` and columns called `student` or `..._student` hold student

@@ -36,12 +36,13 @@ def kept(
             value = [item for item in value if item in options]
         elif value not in options:
             value = default if default in options else next(iter(options), None)
-    # Setting an equal value would still send it to the browser, undoing a drag in progress.
-    if key not in st.session_state or st.session_state[key] != value:
+    # Sending a widget the value that it just sent would undo a drag in progress.
+    if not st.session_state.pop(f"moved:{name}", False) or st.session_state.get(key) != value:
         st.session_state[key] = value
 
     def keep() -> None:
         session.remember(name, st.session_state[key])
+        st.session_state[f"moved:{name}"] = True
 
     return widget(label, key=key, on_change=keep, **more)
 

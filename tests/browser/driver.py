@@ -14,7 +14,7 @@ from urllib.request import urlopen
 from playwright.sync_api import expect
 
 PATIENCE = 240_000  # milliseconds; a first run compiles the kernels
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 def chromium_path():
@@ -123,7 +123,7 @@ class App:
         return self
 
     def shows(self, text):
-        expect(self.main).to_contain_text(text, timeout=PATIENCE)
+        expect(self.settle().main).to_contain_text(text)
         return self.settle()
 
     def go(self, title):
