@@ -1,5 +1,6 @@
 """Log: upload, what was read, and how its rows become attempts."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -62,7 +63,7 @@ def rejected() -> None:
         st.info("Rejected rows are listed once the log is read.")
 
 
-sections = {
+sections: dict[str, Callable[[], None]] = {
     "Preview": preview,
     "Rejected rows": rejected,
     "Attempts": partial(recipe_log.attempts_editor, reading),

@@ -60,28 +60,32 @@ def _unused(rows: list[list[str]], column: int) -> bool:
     return not any(row[column].strip() for row in rows if len(row) > column)
 
 
-def _split(lines: list[str], at: int, separator: str) -> tuple[list[str], int]:
-    """Return the cells of the record that starts at line `at`, and how many lines it takes.
+def _split(
+    lines: list[str], at: int, separator: str, reach: int = _CELL_LINES
+) -> tuple[list[str], int, int]:
+    """Return the cells of the record at line `at`, the lines it takes and the lines looked at.
 
     A quote that does not open a well-formed cell is ordinary text.
     """
     line = lines[at]
-    if '"' in line:
-        following = (lines[i] + "\n" for i in range(at, min(at + _CELL_LINES, len(lines))))
-        spaced = separator != "\t"
-        reader = csv.reader(following, delimiter=separator, strict=True, skipinitialspace=spaced)
-        try:
-            return next(reader), reader.line_num
-        except csv.Error:
-            if line.count('"') % 2 == 0:  # such as padding after a closing quote
-                return next(csv.reader([line], delimiter=separator, skipinitialspace=spaced)), 1
-    return line.split(separator), 1
+    if '"' not in line:
+        return line.split(separator), 1, 1
+    following = (lines[i] + "\n" for i in range(at, min(at + reach, len(lines))))
+    spaced = separator != "\t"
+    reader = csv.reader(following, delimiter=separator, strict=True, skipinitialspace=spaced)
+    try:
+        return next(reader), reader.line_num, reader.line_num
+    except csv.Error:
+        if line.count('"') % 2:
+            return line.split(separator), 1, reader.line_num
+        lenient = csv.reader([line], delimiter=separator, skipinitialspace=spaced)
+        return next(lenient), 1, reader.line_num  # such as padding after a closing quote
 
 
 def _head_rows(lines: list[str], separator: str) -> tuple[list[int], list[list[str]]]:
     starts, rows = [0], []
     while starts[-1] < len(lines):
-        cells, taken = _split(lines, starts[-1], separator)
+        cells, taken, _ = _split(lines, starts[-1], separator)
         rows.append(cells or [""])
         starts.append(starts[-1] + taken)
     return starts, rows
@@ -163,11 +167,15 @@ class _Reader:
                 self.types[i] = TEXT  # hashing mostly unique values saves nothing
 
     def _read_lines(self, lines: list[str], final: bool) -> None:
-        rows, numbers, at = [], [], 0
+        rows, numbers, at, searched = [], [], 0, 0
         while at < len(lines):
-            if not final and len(lines) - at < _CELL_LINES and self._runs_on(lines, at):
-                break
-            cells, taken = _split(lines, at, self.separator)
+            # Lines already searched in vain for a closing quote are not searched again.
+            reach = 1 if at < searched else _CELL_LINES
+            cells, taken, looked = _split(lines, at, self.separator, reach)
+            searched = max(searched, at + looked - 1)
+            ran_out = at + looked == len(lines) and (looked > taken or lines[at].count('"') % 2)
+            if ran_out and taken == 1 and not final:
+                break  # the cell may close in the next block
             if self._swallows_rows(lines[at : at + taken], cells):
                 cells, taken = lines[at].split(self.separator), 1
             if problem := self._problem(cells, lines[at]):
@@ -181,10 +189,6 @@ class _Reader:
         self.lines.append(np.array(numbers, np.int32))
         self.line += at
         self.pending = lines[at:]
-
-    def _runs_on(self, lines: list[str], at: int) -> bool:
-        """Whether a quoted cell that opens on this line may close in the next block."""
-        return lines[at].count('"') % 2 == 1 and _split(lines, at, self.separator)[1] == 1
 
     def _swallows_rows(self, lines: list[str], cells: list[str]) -> bool:
         """Whether two stray quotes have made one record out of several whole rows."""

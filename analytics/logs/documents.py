@@ -22,7 +22,9 @@ Record = tuple[int, Any]
 
 def looks_like_json(head: bytes) -> bool:
     """Tell JSON from a table, past any comment or code fence above it."""
-    return re.match(rb'\s*((#|//|```).*\s*){0,20}(\{\s*["}]|\[\s*[\[{\]])', head[:5000]) is not None
+    return (
+        re.match(rb'\s*((#|//|```).*\n\s*){0,20}(\{\s*["}]|\[\s*[\[{\]])', head[:5000]) is not None
+    )
 
 
 def read_json(blocks: Iterator[bytes], name: str) -> Table:

@@ -38,7 +38,7 @@ def column_names(header: Sequence[str], name: str) -> list[str]:
     names: dict[str, None] = {}
     repeats: dict[str, int] = {}
     for i, cell in enumerate(header, start=1):
-        unique = base = " ".join(cell.replace("\0", "").split()) or f"column {i}"
+        unique = base = " ".join(cell[:500].replace("\0", "").split()) or f"column {i}"
         while unique in names:
             repeats[base] = repeats.get(base, 1) + 1
             unique = f"{base} ({repeats[base]})"

@@ -21,6 +21,10 @@ from analytics.recipe import EventFile, Recipe, Roles, SideTable
 from analytics.wording import count, listing
 
 
+class _Absent(InputError):
+    """A file that the recipe names was not passed."""
+
+
 @dataclass
 class Others:
     """The files besides the log, each with the rule that joins it."""
@@ -102,7 +106,7 @@ def sort_others(
                 for column in columns:
                     table.need(column, "named in the recipe")
                 return table
-        raise InputError(
+        raise _Absent(
             f"The recipe needs {file or 'another file'}, with the columns {listing(columns, 10)}. "
             "Pass it together with the log."
         )
@@ -111,7 +115,13 @@ def sort_others(
         columns = (*file.student, *file.level, *file.time, *file.action)
         others.events.append((file, claim(file.file, columns)))
     for side in recipe.side_tables:
-        others.sides.append((side, claim(side.file, (*side.key, *side.keep))))
+        try:
+            others.sides.append((side, claim(side.file, (*side.key, *side.keep))))
+        except _Absent:
+            # A new cohort may have no test scores yet; only a role makes the table necessary.
+            if left or not log.table.has(name for _, names in recipe.roles for name in names or ()):
+                raise
+            notes.append(f"{side.file or 'A side table'} was not passed, so it is not used.")
     for table in left:
         if proposed := _as_event_file(table, log):
             others.events.append((proposed, table))

@@ -47,7 +47,7 @@ class Recipe(Part):
     filters: tuple[Filter, ...] = Field(default=(), max_length=200)
     side_tables: tuple[SideTable, ...] = ()
     event_files: tuple[EventFile, ...] = ()
-    variables: tuple[VariableRule, ...] | None = Field(default=None, max_length=2000)
+    variables: tuple[VariableRule, ...] | None = Field(default=None, max_length=5000)
     picks: Picks = Picks()
     labels: tuple[LabelRule, ...] = Field(default=DEFAULT_LABELS, min_length=1)
 

@@ -50,9 +50,10 @@ def roles_editor(reading: Reading) -> None:
             proposal = reading.proposals.get(role, Proposal((), "given", ""))
             options, picked = column_options(reading.table, proposal.columns)
             single = role in ("order", "outcome")
+            widget: Any = st.selectbox if single else st.multiselect
             with st.container(gap="xsmall"):
                 bound(
-                    st.selectbox if single else st.multiselect,
+                    widget,
                     role.capitalize(),
                     next(iter(picked), "") if single else picked,
                     partial(_set_role, role),
@@ -172,7 +173,7 @@ def fields_editor(reading: Reading) -> None:
     key = key_for("field", saved)
     with st.grid(3):
         name = st.text_input("Name of the new column", key=f"{key}:name")
-        column = st.selectbox("Made from", reading.columns, None, key=f"{key}:column")
+        column = st.selectbox("Made from", ["", *reading.columns], key=f"{key}:column")
         about = r"What the first bracket captures is kept: level (\d+) keeps the number."
         pattern = st.text_input("By the pattern", key=f"{key}:pattern", help=md(about))
     if column and pattern:

@@ -147,7 +147,8 @@ def test_a_recipe_finds_its_side_table_beside_it_but_nowhere_else(tmp_path):
     recipe = write(folder, text, "recipe.toml")
     write(tmp_path, "student,pretest\na,1\n", "tests.csv")
     with pytest.raises(InputError, match="Pass it together"):
-        read_log(SCORES, recipe)
+        read_log(SCORES, recipe, outcome="pretest")
+    assert "../tests.csv was not passed, so it is not used." in read_log(SCORES, recipe).notes
     write(folder, "student,pretest\na,2\n", "tests.csv")
     assert read_log(SCORES, recipe).students["pretest"]["a"] == 2
 
