@@ -26,7 +26,7 @@ TONES = {
     "helped": ("#56b4e9", "#4477aa", "#88ccee"),
     "mixed": ("#e69f00", "#ddcc77", "#999933"),
     "poor": ("#d55e00", "#cc6677", "#aa3355"),
-    "neutral": ("#7766cc", "#cc79a7", "#aa7744", "#44aa99", "#aa4499"),
+    "neutral": ("#a79be0", "#cc79a7", "#aa7744", "#44aa99", "#aa4499"),
 }
 # Cells are pale and their ink is dark, whether the page is light or dark.
 PALE, INK = "#eef1f5", "#111111"

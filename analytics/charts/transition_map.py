@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from analytics.charts.theme import (
     ACCENT,
     GREY,
+    INK,
     Trace,
     axis,
     faded,
@@ -97,7 +98,7 @@ def map_figure(
         margin={"l": 10, "r": 10, "t": 60 if follow else 22, "b": 10},
         barmode="overlay",
         hovermode="closest",
-        uniformtext={"minsize": 10, "mode": "hide"},
+        uniformtext={"minsize": 13 if len(found.paths.columns) == 1 else 10, "mode": "hide"},
     )
 
 
@@ -159,6 +160,15 @@ def _nodes(
         lines.append(count(node.students, "student") + played * f"; {node.solved:,} solved it")
         return "<br>".join(lines)
 
+    # With one column there are no flows to leave room for, so the blocks say what they are.
+    alone = len(paths.columns) == 1
+
+    def caption(node: pd.Series) -> str:
+        if not alone:
+            return str(node.cluster or "")
+        name = about[paths.columns[0], node.cluster]["name"] if node.cluster else node.label
+        return f"{plain(name, 70)}: {count(node.students, 'student')}"
+
     return [
         {
             "type": "bar",
@@ -166,17 +176,17 @@ def _nodes(
             "x": own["step"].to_numpy(),
             "base": own["top"].to_numpy(),
             "y": own["height"].clip(lower=2).to_numpy(),
-            "width": NODE_WIDTH,
+            "width": 0.6 if alone else NODE_WIDTH,
             "marker": {
                 "color": colours[str(label)],
                 "line": {"color": ACCENT, "width": np.where(own.index == selected, 3, 0)},
             },
             "unselected": {"marker": {"opacity": 1}},
-            "text": [str(cluster or "") for cluster in own["cluster"]],
+            "text": [caption(node) for node in own.itertuples()],
             "textposition": "inside",
             "textangle": 0,
             "insidetextanchor": "middle",
-            "textfont": {"color": "#111", "size": 10},
+            "textfont": {"color": INK, "size": 13 if alone else 10},
             "customdata": own.index.tolist(),
             "hovertext": [hover(node) for node in own.itertuples()],
             "hoverinfo": "text",

@@ -40,8 +40,8 @@ def study_finding(study: Study) -> str:
         f"{statuses[status]:,} {words}" for status, words in _STATUS.items() if statuses[status]
     )
     if statuses["clustered"]:
-        found = f"{count(len(study.clusters), 'cluster')} were found on {statuses['clustered']:,}"
-        return f"{made} {found} of them" + (f", leaving {rest}." if rest else ".")
+        where = f" on {statuses['clustered']:,} of the levels, leaving {rest}" if rest else ""
+        return f"{made} {count(len(study.clusters), 'cluster')} were found{where}."
     if len(attempts.students) < study.settings.min_students:
         why = f"a level needs at least {count(study.settings.min_students, 'student')}"
     else:

@@ -3,16 +3,15 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.driver import App, Server, chromium_path
+from tests.browser.driver import QUIET, App, Server, chromium_path
 from tests.conftest import need
 
 
 @pytest.fixture(scope="session")
 def browser():
     need(chromium_path(), "Chromium or Chrome on PATH")
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=chromium_path(), args=quiet)
+        chromium = playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
         yield chromium
         chromium.close()
 

@@ -14,6 +14,7 @@ from urllib.request import urlopen
 from playwright.sync_api import expect
 
 PATIENCE = 240_000  # milliseconds; a first run compiles the kernels
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 expect.set_options(timeout=30_000)
 
 
@@ -65,12 +66,13 @@ class Server:
 class App:
     """One person's browser. Requests to other hosts, sent or refused, are listed in `outside`."""
 
-    def __init__(self, browser, url, width=1280, height=900, dark=False):
+    def __init__(self, browser, url, width=1280, height=900, dark=False, watch=True):
         scheme = "dark" if dark else "light"
         size = {"width": width, "height": height}
         self.context = browser.new_context(viewport=size, color_scheme=scheme)
         self.outside = []
-        self.context.route(self._is_outside, self._block)
+        if watch:  # watching requests slows them, which benchmarks cannot have
+            self.context.route(self._is_outside, self._block)
         self.page = self.context.new_page()
         self.page.on("console", self._note_refusal)
         self.page.set_default_timeout(60_000)
@@ -126,10 +128,13 @@ class App:
         expect(self.settle().main).to_contain_text(text)
         return self.settle()
 
+    def link(self, title):
+        links = self.page.get_by_test_id("stSidebarNavLink")
+        return links.filter(has=self.page.get_by_text(title, exact=True))
+
     def go(self, title):
         """Open a page from the menu."""
-        links = self.page.get_by_test_id("stSidebarNavLink")
-        links.filter(has=self.page.get_by_text(title, exact=True)).click()
+        self.link(title).click()
         heading = "Playlens" if title == "Start" else title
         self.main.get_by_role("heading", name=heading, level=1).wait_for()
         return self.settle()
