@@ -28,6 +28,7 @@ def read_delimited(blocks: Iterator[bytes], name: str) -> Table:
     texts = [line.decode() for line in head]
     separator = _separator(texts)
     starts, rows = _head_rows(texts, separator)
+    limits.check_columns(max(map(len, rows)), name)
     top = find_header(rows)
     header = rows[top]
     while len(header) > 1 and not header[-1].strip() and _unused(rows[top:], len(header) - 1):
@@ -137,6 +138,9 @@ class _Reader:
             or (self.separator != "\t" and f'{self.separator} "'.encode() in block)
         ):
             return False
+        rows = np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+        if rows * max(self.width, 2) > len(block):  # empty lines, which Arrow would pad out
+            return False
         names = [str(i) for i in range(self.written)]
         types = dict.fromkeys(names, TEXT) | dict(zip(names, self.types, strict=False))
         try:
@@ -150,7 +154,6 @@ class _Reader:
             )
         except pa.ArrowInvalid:
             return False
-        rows = np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))
         if read.num_rows != rows or any(
             text.strip() for extra in read.columns[self.width :] for text in extra.unique().tolist()
         ):
@@ -204,7 +207,7 @@ class _Reader:
             return ""
         if len(cells) > self.width and not "".join(cells[self.width :]).strip():
             return ""
-        if self.ragged and 1 < len(cells) < self.width:
+        if self.ragged and max(1, self.width // 50) < len(cells) < self.width:
             return ""
         if line.count('"') % 2:
             return "a quote is never closed"

@@ -50,8 +50,11 @@ def read_json(blocks: Iterator[bytes], name: str) -> Table:
             f"{name} nests JSON over {limits.MAX_NESTING} deep, which is the limit. "
             "Export the events as flat records."
         ) from None
+    makers = fields.makers()
+    fix = "Export only the fields that you need."
+    limits.check(len(makers) * len(lines), limits.MAX_CELLS, name, "cells", fix)
     rejected = rejections(name, [line for line, _ in bad], [reason for _, reason in bad])
-    return Table(name, fields.makers(), np.asarray(lines), rejected)
+    return Table(name, makers, np.asarray(lines), rejected)
 
 
 def _is_json_lines(head: bytes) -> bool:

@@ -137,19 +137,29 @@ def read_log(
     logs = [main, *(other for _, other in files)]
     used = [*logs, *(side for _, side in others.sides)]
     rejected = pd.concat([*(table.rejected for table in used), *report.rejected])
+    rejected = rejected.sort_values(["file", "line"], ignore_index=True)
     return Log(
         recipe=recipe,
         events=events,
         table=line.table,
         students=students,
         rows=sum(len(table) + len(table.rejected) for table in logs),
-        rejected=rejected.sort_values(["file", "line"], ignore_index=True),
-        notes=(*(note for table in used for note in table.notes), *report.notes),
+        rejected=rejected,
+        notes=(*(note for table in used for note in table.notes), *_why(rejected), *report.notes),
         proposals=proposer.found,
         format=proposer.format.name if proposer.format else None,
         files=tuple(name for table in used for name in table.sources.texts),
         ordered=line.ordered,
     )
+
+
+def _why(rejected: pd.DataFrame) -> list[str]:
+    """Say how many rows were rejected for each of the commonest reasons."""
+    groups = rejected.groupby(["file", "reason"])["line"].agg(["size", "first"])
+    return [
+        f"{file}: {count(n, 'row')} rejected ({reason}), {'from' if n > 1 else 'at'} line {line:,}."
+        for (file, reason), n, line in groups.nlargest(5, "size").itertuples()
+    ]
 
 
 def outline(tables: Sequence[Table], recipe: Recipe) -> tuple[Table, dict[str, Proposal]]:

@@ -195,12 +195,8 @@ def _with_events(
         level = combine([table.column(name) for name in file.level])
         events["level"] = _places(level, line.level, any_case=True)
     numbers = attach(attempts, events, by_start=bool(line.rule.start))
-    offered = keep.sum()
     report.reject(table, keep, numbers < 0, "matches no attempt by student, level and time")
-    report.notes.append(
-        f"{table.name}: {count(keep.sum(), 'event')} joined the log's attempts, and "
-        f"{offered - keep.sum():,} matched none."
-    )
+    report.notes.append(f"{table.name}: {count(keep.sum(), 'event')} joined the log's attempts.")
     rows = np.flatnonzero(keep)
     if table.has([ACTION]):
         rows = rows[sort_order([table.column(ACTION).codes[rows]])]

@@ -20,6 +20,7 @@ def test_ids_levels_and_actions_stay_distinct_text(tmp_path):
     assert set(attempts.students.index) == set(students) - {""}
     assert (attempts.levels, list(attempts.columns)) == (("2.1", "2.10"), ["NA", "None"])
     assert log.rejected.to_numpy().tolist() == [["log.csv", n, "no student"] for n in (6, 7)]
+    assert "log.csv: 2 rows rejected (no student), from line 6." in attempts.notes
 
 
 def test_what_a_spreadsheet_spoiled_is_named():
