@@ -21,7 +21,7 @@ from analytics.charts.theme import (
     series_style,
 )
 from analytics.strategies.callouts import Callout
-from analytics.strategies.transitions import SKIPPED, STOPPED, Paths, TransitionMap, label_shares
+from analytics.strategies.transitions import SKIPPED, STOPPED, Paths, TransitionMap
 from analytics.wording import count
 
 HEIGHT, HEADER, GAP, NODE_WIDTH = 560, 22, 3, 0.26
@@ -242,7 +242,7 @@ def overview_figure(
     paths: Paths, callouts: Sequence[Callout] = (), window: tuple[int, int] | None = None
 ) -> go.Figure:
     """The share of students with each label in every column; the rest did not play it."""
-    counts, colours = label_shares(paths), label_colours(paths.cohort.bands)
+    counts, colours = paths.counts, label_colours(paths.cohort.bands)
     everyone = len(paths.steps["student"].cat.categories)
     places = [plain(paths.place(step)) for step in counts.index]
     traces = [

@@ -41,8 +41,10 @@ def report(study: Study, edition: Edition = "teacher", group: str | None = None)
     sections: list[Section] = []
     if study.levels or group is not None:
         cohort = study.cohort if group is None else study.cohort.in_group(group)
-        sections += [*_maps(study, cohort, group), _profiles(study, cohort)]
-        sections += _review(study) if edition == "reviewer" else [_class(cohort)]
+        shared = [*_maps(study, cohort, group), _profiles(study, cohort)]
+        sections = (
+            [*shared, *_review(study)] if edition == "reviewer" else [_class(cohort), *shared]
+        )
     # Other evidence is about everyone, so one class's report leaves it out.
     for name, result in study.evidence.items() if group is None else ():
         sections += import_module(f"{__package__}.{name}").sections(result, edition)

@@ -78,26 +78,28 @@ class Profile:
         return bool((gaps >= 0.5).any() and (gaps <= -0.5).any())
 
 
-def level_values(attempts: Attempts, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The columns that occur in `rows`, and their values there as a dense array."""
-    block = attempts.values[rows]
-    columns = np.unique(block.indices[block.data != 0])
-    return columns, block[:, columns].toarray()
-
-
 def profile(attempts: Attempts, level: str, members: np.ndarray, k: int) -> Profile:
     """Describe the `k` clusters of a level's attempts; `members` is negative for no cluster."""
-    columns, values = level_values(attempts, attempts.rows[level])
+    block = attempts.values[attempts.rows[level]].tocoo()
+    block.eliminate_zeros()
+    columns = np.flatnonzero(np.bincount(block.col))
     variables = tuple(attempts.variables[j] for j in columns)
-    known = ~np.isnan(values)
-    values = np.where(known, values, 0).astype(float)
-    inside = (members == np.arange(k)[:, None]).astype(float)
-    sums, counts, total, n = inside @ values, inside @ known, values.sum(0), known.sum(0)
+    # Row 0 of each table gathers the attempts in no cluster.
+    group = np.maximum(members, -1).astype(np.int64) + 1
+    cell = group[block.row] * len(columns) + np.searchsorted(columns, block.col)
+    missing = np.isnan(block.data)
+    values = np.where(missing, 0, block.data).astype(float)
+    sums, squares, gaps = (
+        np.bincount(cell, weights, (k + 1) * len(columns)).reshape(k + 1, len(columns))
+        for weights in (values, values**2, missing)
+    )
+    counts = np.bincount(group, minlength=k + 1)[:, None] - gaps
+    total, n = sums.sum(axis=0), counts.sum(axis=0)
     with np.errstate(all="ignore"):
-        rates, base = sums / counts, total / n
-        spread = np.sqrt(((values - base) ** 2 * known).sum(0) / n)
+        rates, base = sums[1:] / counts[1:], total / n
+        spread = np.sqrt(squares.sum(axis=0) / n - base**2)
         scale = np.where([v.numeric for v in variables], 2 * spread, 1)
-        contrast = (rates - (total - sums) / (n - counts)) / scale
+        contrast = (rates - (total - sums[1:]) / (n - counts[1:])) / scale
     contrast = np.where([not v.left_out for v in variables] & np.isfinite(contrast), contrast, 0)
     families = {v.family for v in variables if v.cell}
     grid = next((grid for grid in attempts.grids if grid.family in families), None)

@@ -36,6 +36,14 @@ class Paths:
         at = np.flatnonzero((np.diff(student) == 0) & (np.diff(step) == 1))
         return self.steps.iloc[at], self.steps.iloc[at + 1]
 
+    @cached_property
+    def counts(self) -> pd.DataFrame:
+        """Students per column (rows) and label, counting only those who played it."""
+        labels, width = self.steps["label"].cat, len(self.columns)
+        cells = self.steps["step"].to_numpy() * len(labels.categories) + labels.codes.to_numpy()
+        counts = np.bincount(cells, minlength=width * len(labels.categories))
+        return pd.DataFrame(counts.reshape(width, -1), columns=labels.categories)
+
     def place(self, step: int) -> str:
         """A column, as a sentence refers to it."""
         name = self.columns[step]
@@ -189,12 +197,6 @@ def _crosstab(before: pd.Series, after: pd.Series) -> pd.DataFrame:
     pairs = before.cat.codes.to_numpy().astype(int) * len(names) + after.cat.codes.to_numpy()
     counts = np.bincount(pairs, minlength=len(names) ** 2).reshape(len(names), len(names))
     return pd.DataFrame(counts, names, names)
-
-
-def label_shares(paths: Paths) -> pd.DataFrame:
-    """Students per column (rows) and label, counting only those who played it."""
-    counts = paths.steps.groupby(["step", "label"], observed=False).size().unstack(fill_value=0)
-    return counts.reindex(range(len(paths.columns)), fill_value=0)
 
 
 def label_matrix(paths: Paths) -> pd.DataFrame:

@@ -15,7 +15,6 @@ from analytics.errors import InputError
 from analytics.logs import Log
 from analytics.strategies.clusters import LevelClusters
 from analytics.strategies.holdout import split_students
-from analytics.strategies.profiles import level_values
 from analytics.strategies.results import LevelFit, Solution
 from analytics.strategies.review import solutions_at
 from analytics.strategies.settings import Settings
@@ -43,12 +42,13 @@ class LevelData:
     @classmethod
     def of(cls, study: Study, level: str) -> "LevelData":
         attempts, rows = study.attempts, study.attempts.rows[level]
-        columns, values = level_values(attempts, rows)
-        offered = [j for j, column in enumerate(columns) if not attempts.variables[column].left_out]
-        variables = [attempts.variables[column] for column in columns[offered]]
+        block = attempts.values[rows]
+        occurring = np.flatnonzero(np.bincount(block.indices[block.data != 0]))
+        offered = [column for column in occurring if not attempts.variables[column].left_out]
+        variables = [attempts.variables[column] for column in offered]
         return cls(
             level,
-            values[:, offered],
+            block[:, offered].toarray(),
             [variable.name for variable in variables],
             np.array([variable.numeric for variable in variables], dtype=bool),
             attempts.table["student"].array.codes[rows],

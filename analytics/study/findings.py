@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from analytics.strategies.cohort import Cohort
+from analytics.strategies.labels import NO_OUTCOME
 from analytics.strategies.results import LevelFit, Solution
 from analytics.strategies.review import solutions_at, title
 from analytics.strategies.transitions import Paths
@@ -116,20 +117,19 @@ def cluster_facts(cohort: Cohort, level: str, cluster: int) -> str:
 
 def map_finding(paths: Paths) -> str:
     """The commonest label, and how its share changed from the start of the game to the end."""
-    steps = paths.steps
-    students = count(len(steps["student"].cat.categories), "student")
-    counts = steps["label"].value_counts(sort=False)
-    label = counts.idxmax()
-    if steps["outcome"].isna().all() and (counts > 0).sum() == 1:
-        levels = count(steps["level"].nunique(), "level")
+    counts, totals = paths.counts, paths.counts.sum()
+    students = count(len(paths.cohort.students), "student")
+    label = totals.idxmax()
+    if label == NO_OUTCOME and totals[label] == totals.sum():
+        levels = count(paths.steps["level"].nunique(), "level")
         return f"{students} played {levels}; the log has no outcomes."
-    share = counts[label] / len(steps)
+    share = totals[label] / totals.sum()
     text = f"{share:.0%} of the {paths.which} attempts of {students} are “{label}”"
-    third = len(paths.columns) // 3
-    early, late = steps[steps["step"] < third], steps[steps["step"] >= len(paths.columns) - third]
-    if third < 2 or early.empty or late.empty:
+    third = len(counts) // 3
+    early, late = counts[:third].sum(), counts[len(counts) - third :].sum()
+    if third < 2 or not early.any() or not late.any():
         return f"{text}."
     return (
-        f"{text}: {(early['label'] == label).mean():.0%} in the first third of the map and "
-        f"{(late['label'] == label).mean():.0%} in the last."
+        f"{text}: {early[label] / early.sum():.0%} in the first third of the map and "
+        f"{late[label] / late.sum():.0%} in the last."
     )

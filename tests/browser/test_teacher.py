@@ -21,7 +21,7 @@ def test_from_the_sample_to_a_student_and_the_report(app, visit, tmp_path):
 
     (tmp_path / "report.html").write_bytes(app.go("Export").download("Download the report"))
     report = visit((tmp_path / "report.html").as_uri())
-    blocks = report.page.locator(".plot").nth(2).locator(".bars .point")
+    blocks = report.page.locator(".plot").nth(3).locator(".bars .point")
     blocks.first.scroll_into_view_if_needed()
     blocks.first.click(force=True)
     report.page.locator("article[data-key='2-1'] .heatmaplayer image").first.wait_for()
