@@ -172,6 +172,9 @@ class _Reader:
     def _read_lines(self, lines: list[str], final: bool) -> None:
         rows, numbers, at, searched = [], [], 0, 0
         while at < len(lines):
+            if not lines[at]:
+                at += 1
+                continue
             # Lines already searched in vain for a closing quote are not searched again.
             reach = 1 if at < searched else _CELL_LINES
             cells, taken, looked = _split(lines, at, self.separator, reach)

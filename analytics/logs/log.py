@@ -115,11 +115,7 @@ def read_log(
     outcome = recipe.outcome or propose_outcome(proposer)
     line = build_timeline(proposer, recipe, files, report)
     check_names(line.student, line.level, report)
-    if not proposer.columns("outcome") and proposer.found["outcome"].sureness != "given":
-        report.notes.append(
-            "No outcome was found. If a column, an event or a score says that a level was solved, "
-            "set it on the Log page or in the recipe."
-        )
+    report.notes += _doubts(proposer.found, line)
     variables = recipe.variables
     if variables is None:
         joined_actions = any(file.action for file, _ in files)
@@ -151,6 +147,23 @@ def read_log(
         files=tuple(name for table in used for name in table.sources.texts),
         ordered=line.ordered,
     )
+
+
+def _doubts(proposals: dict[str, Proposal], line: Timeline) -> list[str]:
+    """Name the proposals that someone should look at."""
+    notes = [
+        f'The {role} is taken to be "{" / ".join(found.columns)}". That is a guess, so check it.'
+        for role, found in proposals.items()
+        if found.sureness == "guess"
+    ]
+    if "attempts" in proposals and line.rule.each_row:
+        notes.append(proposals["attempts"].reason)
+    if not proposals["outcome"].columns and proposals["outcome"].sureness != "given":
+        notes.append(
+            "No outcome was found. If a column, an event or a score says that a level was solved, "
+            "set it on the Log page or in the recipe."
+        )
+    return notes
 
 
 def _why(rejected: pd.DataFrame) -> list[str]:

@@ -12,7 +12,7 @@ from analytics.logs.column import Column, combine, run_starts
 from analytics.logs.profile import Profile, Profiles, pairs
 from analytics.logs.table import Table, name_key
 from analytics.logs.times import parse_times
-from analytics.logs.values import FAILURE, SUCCESS, among
+from analytics.logs.values import FAILURE, SUCCESS, among, parse_numbers
 from analytics.recipe import ROLES, Roles
 from analytics.recipe.formats import FORMATS, Format
 from analytics.wording import listing
@@ -188,7 +188,11 @@ class Proposer:
     def _student(self) -> Proposal | None:
         found = self._named("student", lambda p: p.filled >= 0.5 and (p.whole or not p.numeric))
         found.sort(key=lambda f: (f[1].distinct < 2, f[0] > 2 and f[1].unique))
-        best = self._best(found) or self._student_by_contents()
+        best = self._best(found)
+        if best is None or (best.sureness == "guess" and found[0][1].unique):  # may be a row's id
+            other = self._student_by_contents()
+            repeats = other is not None and not self.profiles[other.columns[0]].unique
+            best = other if repeats else best or other
         if best is None:
             return None
         columns = list(best.columns)
@@ -297,6 +301,7 @@ class Proposer:
         if not self._named("action", lambda p: True) and not self.found.get("action"):
             # Where a row is a whole attempt, a plain number called "time" is how long it took.
             found = [f for f in found if f[1].time_kind != "number" or "stamp" in f[1].words]
+        found = [f for f in found if f[1].time_kind != "number" or not self._wanders(f[1])]
         kinds = {profile.time_kind: profile.name for _, profile in reversed(found)}
         if "stamp" not in kinds and {"date", "clock"} <= set(kinds):
             return Proposal((kinds["date"], kinds["clock"]), "sure", "A date and a time of day.")
@@ -304,6 +309,13 @@ class Proposer:
         if found and found[0][0] == 3:
             return Proposal((found[0][1].name,), "likely", "It holds dates.")
         return self._best(found)
+
+    def _wanders(self, profile: Profile) -> bool:
+        """Whether a number rises and falls down each student's rows: time taken, not a clock."""
+        same = ~run_starts(self.joined("student").codes)[1:]
+        steps = np.diff(parse_numbers(self.table.raw(profile.name)))[same]
+        grouped = len(steps) >= 20 and same.mean() > 0.7
+        return bool(grouped and min((steps > 0).mean(), (steps < 0).mean()) > 0.35)
 
     def _order(self) -> Proposal | None:
         return self._best(self._named("order", lambda p: p.whole and p.filled > 0.9))

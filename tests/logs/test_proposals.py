@@ -39,6 +39,14 @@ def test_roles_are_found_by_contents_under_unknown_names():
     assert {log.proposals[role].sureness for role in found} <= {"guess", "likely"}
 
 
+def test_a_row_id_is_not_the_student_and_time_taken_is_not_a_clock():
+    frame = simulated().rename(columns={"student": "x"})
+    taken = np.random.default_rng(0).random(len(frame)) * 30
+    log = read_log(frame.assign(x="p" + frame["x"], id=frame.index, time=taken))
+    assert (log.recipe.roles.student, log.recipe.roles.time) == (("x",), ())
+    assert 'The student is taken to be "x". That is a guess, so check it.' in log.notes
+
+
 def test_ids_that_restart_in_each_class_are_not_merged():
     lines = [f"{room},{n},{action}" for room in "AB" for n in (1, 2, 3) for action in "xy"]
     attempts = coded(rows("class,student,action", *lines))
