@@ -12,9 +12,10 @@ ALGORITHMS: dict[str, Algorithm] = {
     "kmeans": Algorithm("k-means", "kmeans_search"),
     "som": Algorithm("SOM", "som_kernel"),
     "rock": Algorithm("ROCK", "rock_search", binary_only=True, uses_theta=True),
+    "latent": Algorithm("Latent classes", "latent_search", binary_only=True),
 }
 
-_ESTIMATORS = {"KMeans": "kmeans", "SOM": "som", "ROCK": "rock"}
+_ESTIMATORS = {"KMeans": "kmeans", "SOM": "som", "ROCK": "rock", "LatentClasses": "latent"}
 __all__ = ["ALGORITHMS", "Algorithm", "Clusters", *_ESTIMATORS]
 
 

@@ -20,12 +20,14 @@ class Clusters:
 
     `labels` has an entry per pattern, numbered by `Patterns.renumber`. There can be more or fewer
     clusters than were asked for. `model` holds the arrays that assign new rows.
+    `evidence` is the log evidence for this k, from an algorithm that can weigh it.
     """
 
     labels: np.ndarray
     model: dict[str, np.ndarray] = field(default_factory=dict)
     theta: float | None = None
     note: str = ""
+    evidence: float | None = None
 
 
 @dataclass(frozen=True)

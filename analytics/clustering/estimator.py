@@ -30,12 +30,13 @@ def check_between(name: str, value: Any, low: float, high: float) -> None:
 class PatternClusterer(ClusterMixin, BaseEstimator):
     """Base of the estimators. A subclass defines `_cluster`, and `_assign` if it has no centres."""
 
-    n_clusters: int
+    n_clusters: Any
     random_state: Any
+    _missing_cells = False
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows of X (attempts x variables). A weight of 3 counts as three rows."""
-        check_whole("n_clusters", self.n_clusters)
+        self._check_k()
         rows = self._checked(X, reset=True)
         weights = checked_weights(sample_weight, len(rows))
         if not weights.any():
@@ -56,10 +57,14 @@ class PatternClusterer(ClusterMixin, BaseEstimator):
         check_is_fitted(self)
         return self._assign(self._checked(X, reset=False))
 
+    def _check_k(self) -> None:
+        check_whole("n_clusters", self.n_clusters)
+
     def _checked(self, X: ArrayLike, reset: bool) -> np.ndarray:
         kinds = [np.float64, np.float32, np.uint8, np.int8, np.int32, np.int64, np.bool_]
         try:
-            rows = validate_data(self, X, reset=reset, dtype=kinds)
+            finite = "allow-nan" if self._missing_cells else True
+            rows = validate_data(self, X, reset=reset, dtype=kinds, ensure_all_finite=finite)
         except ValueError as error:
             raise InputError(str(error)) from error
         if rows.dtype == np.float64 and max(rows.max(), -rows.min()) > 1e100:

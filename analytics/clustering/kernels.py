@@ -9,11 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from analytics.clustering.lanes import weighted_sum
+
 kernel = njit(nogil=True, cache=True, error_model="numpy")
 inlined = njit(nogil=True, error_model="numpy", inline="always")
 
 LANES = 4
 """Tables of centres are variables x clusters, padded to a multiple of this many clusters."""
+_sum_4, _sum_8, _sum_12, _sum_16 = (weighted_sum(n * LANES) for n in (1, 2, 3, 4))
 
 
 class SparseRows(NamedTuple):
@@ -60,16 +63,17 @@ def padded(k: int) -> int:
 @inlined
 def dot_products(rows: SparseRows, i: int, table: np.ndarray, out: np.ndarray) -> None:
     """Write row i's dot product with each column of `table` to `out`."""
-    for block in range(table.shape[1] // LANES):
-        c = block * LANES
-        s0 = s1 = s2 = s3 = 0.0
-        for p in range(rows.starts[i], rows.starts[i + 1]):
-            j, value = rows.columns[np.uint64(p)], rows.values[np.uint64(p)]
-            s0 += value * table[j, c]
-            s1 += value * table[j, c + 1]
-            s2 += value * table[j, c + 2]
-            s3 += value * table[j, c + 3]
-        out[c], out[c + 1], out[c + 2], out[c + 3] = s0, s1, s2, s3
+    a, b = np.int64(rows.starts[i]), np.int64(rows.starts[i + 1])
+    for c in range(0, table.shape[1], 16):
+        left = table.shape[1] - c
+        if left == 4:
+            _sum_4(rows.columns, rows.values, table, out, a, b, c)
+        elif left == 8:
+            _sum_8(rows.columns, rows.values, table, out, a, b, c)
+        elif left == 12:
+            _sum_12(rows.columns, rows.values, table, out, a, b, c)
+        else:
+            _sum_16(rows.columns, rows.values, table, out, a, b, c)
 
 
 @inlined
