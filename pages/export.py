@@ -5,7 +5,7 @@ import streamlit as st
 from analytics.charts.theme import CONFIG
 from analytics.export.figures import study_figures
 from analytics.export.files import csv_bytes, csv_files, xlsx_bytes, zip_bytes
-from analytics.export.methods import repeat_command
+from analytics.export.methods import RECIPE_FILE, repeat_command
 from analytics.export.report import report
 from analytics.export.sections import Edition
 from analytics.export.tables import study_tables
@@ -45,7 +45,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         )
     if group is None and study.levels and study.cohort.groups:
         options = [None, *study.cohort.groups]
-        picked = session.recall("group")
+        picked = students.picked_class(study.cohort)
         group = st.selectbox(
             "Class",
             options,
@@ -70,7 +70,7 @@ with st.container(horizontal=True):
     widgets.download("Excel workbook", lambda: xlsx_bytes(study_tables(shared())), "tables.xlsx")
     widgets.download("Study file", lambda: study_bytes(shared()), "study.playlens")
     if study.levels:
-        widgets.download("Recipe", lambda: shared().recipe.to_toml(), "recipe.toml")
+        widgets.download("Recipe", lambda: shared().recipe.to_toml(), RECIPE_FILE)
     if coded:
         widgets.download("Key to the codes", lambda: csv_bytes(with_codes(study)[1]), "codes.csv")
 if not study.levels:

@@ -16,7 +16,7 @@ with lead:
     text.finding(findings.profiles_finding(study, level))
 
 if level in study.clustered:
-    clusters = study.clusters.loc[level]
+    clusters = study.clusters.loc[level].query("attempts > 0")
     with st.grid(3, min_column_width=270, border=True):
         for cluster, row in clusters.iterrows():
             with st.container():

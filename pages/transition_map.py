@@ -32,7 +32,9 @@ cohorts = [
     students.group_cohort(whole, *pair) for pair in zip(entries, ("group", "other"), strict=False)
 ]
 walks = session.memo(
-    "paths", (cohorts, which), lambda: [transitions.paths(c, which) for c in cohorts]
+    "paths",
+    (cohorts, which),
+    lambda: transitions.aligned([transitions.paths(c, which) for c in cohorts]),
 )
 notes = session.memo("callouts", walks, lambda: [callouts(walked) for walked in walks])
 with controls[3]:
@@ -45,7 +47,7 @@ with lead:
     if not study.clustered and session.own_class() is None:
         st.info(text.md(findings.study_finding(study)))
 
-columns = max((walked.columns for walked in walks), key=len)
+columns = walks[0].columns
 first, last = map_parts.window(columns, transitions.USUAL_COLUMNS // len(walks))
 maps = session.memo(
     "maps",
@@ -66,7 +68,7 @@ for i, (side, found) in enumerate(zip(st.columns(len(maps)), maps, strict=True))
 st.caption(
     "Each block is a group of students who played alike, and ribbons show where they went next. "
     "Click a block to see who is in it."
-    + bool(follow) * " On a student's line, ● is their own success and ✕ their own failure."
+    + bool(follow) * " On a student's line, ● is solved, ▲ solved on another try, ✕ never."
     + (last - first >= transitions.DETAILED_COLUMNS) * " Show fewer levels to see single clusters."
 )
 if selected and st.session_state.pop("opened", False):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analytics.strategies.transitions import SKIPPED, STOPPED
+from analytics.recipe.labels import SKIPPED, STOPPED
 
 Trace = dict[str, Any]
 

@@ -20,8 +20,10 @@ from analytics.charts.theme import (
     plain,
     series_style,
 )
+from analytics.recipe.labels import SKIPPED, STOPPED
 from analytics.strategies.callouts import Callout
-from analytics.strategies.transitions import SKIPPED, STOPPED, Paths, TransitionMap
+from analytics.strategies.help import result_words
+from analytics.strategies.transitions import Paths, TransitionMap
 from analytics.wording import count
 
 HEIGHT, HEADER, GAP, NODE_WIDTH = 560, 22, 3, 0.26
@@ -140,6 +142,7 @@ def _ribbons(
     return [*traces, {**_SILENT, **middle, **unseen, "hovertext": hover, "hoverinfo": "text"}]
 
 
+_MARKS = {"solved": "circle", "solved on another try": "triangle-up", "not solved": "x"}
 _SILENT = {"type": "scatter", "showlegend": False, "hoverinfo": "skip"}
 
 
@@ -157,7 +160,9 @@ def _nodes(
             cluster = about[paths.columns[node.step], node.cluster]
             lines.append(f"Cluster {node.cluster}: {plain(cluster['name'])} ({cluster['trust']})")
         played = known and node.label not in (SKIPPED, STOPPED)
-        lines.append(count(node.students, "student") + played * f"; {node.solved:,} solved it")
+        lines.append(
+            count(node.students, "student") + played * f"; {node.solved:,} solved it at this try"
+        )
         return "<br>".join(lines)
 
     # With one column there are no flows to leave room for, so the blocks say what they are.
@@ -205,9 +210,11 @@ def _followed(found: TransitionMap, nodes: pd.DataFrame, follow: Sequence[str]) 
             continue
         visited = nodes.loc[found.node_of[students.get_loc(student)]]
         own = steps[steps["student"] == student].set_index("step").reindex(visited["step"])
-        words = own["outcome"].map({1.0: "solved it", 0.0: "did not solve it"}).fillna("")
+        words = result_words(own["outcome"], own["ever_solved"]).where(
+            own["level"].notna(), "absent"
+        )
         style = series_style(2 * i)
-        symbols = own["outcome"].map({1.0: "circle", 0.0: "x"}).fillna("circle-open").tolist()
+        symbols = [_MARKS.get(word, "circle-open") for word in words]
         outline = {"color": "#fff", "width": 1}
         traces.append(
             {
@@ -219,7 +226,7 @@ def _followed(found: TransitionMap, nodes: pd.DataFrame, follow: Sequence[str]) 
                 "y": (visited["top"] + visited["height"] * (i + 1) / (len(follow) + 1)).to_numpy(),
                 "line": {**style["line"], "width": 3, "dash": ("solid", "dot", "dash")[i % 3]},
                 "marker": {**style["marker"], "symbol": symbols, "size": 11, "line": outline},
-                "hovertext": [f"{plain(student)} {word}" for word in words],
+                "hovertext": [f"{plain(student)}: {word}" for word in words],
                 "hoverinfo": "text",
             }
         )

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from analytics.cli.common import Commands, check_out, command, positive, say
+from analytics.errors import InputError
 from analytics.paths import write_atomically, write_files
+from analytics.wording import listing
 
 
 def register(commands: Commands) -> None:
@@ -44,7 +46,7 @@ def _open(arguments: argparse.Namespace) -> Any:
 def export(arguments: argparse.Namespace) -> None:
     """write a study's tables as CSV, with its recipe and the command that repeats it"""
     from analytics.export.files import csv_files, xlsx_bytes
-    from analytics.export.methods import repeat_command
+    from analytics.export.methods import RECIPE_FILE, repeat_command
     from analytics.export.tables import study_tables
     from analytics.study.archive import study_bytes
 
@@ -52,7 +54,7 @@ def export(arguments: argparse.Namespace) -> None:
     tables = study_tables(study)
     files = csv_files(tables)
     if study.levels:
-        files["recipe.toml"] = study.recipe.to_toml().encode()
+        files[RECIPE_FILE] = study.recipe.to_toml().encode()
         files["repeat.txt"] = f"{repeat_command(study)}\n".encode()
     if arguments.xlsx:
         files["tables.xlsx"] = xlsx_bytes(tables)
@@ -60,6 +62,11 @@ def export(arguments: argparse.Namespace) -> None:
         if arguments.out.is_dir():
             check_out(arguments.out / "study.playlens", [arguments.study])
         files["study.playlens"] = study_bytes(study)
+    if arguments.codes and (others := {p.name for p in arguments.out.glob("*")} - files.keys()):
+        raise InputError(
+            f"{arguments.out} also holds {listing(sorted(others))}, which may have real ids. "
+            "With --codes, choose an empty folder."
+        )
     write_files(files, arguments.out)
     say(f"Wrote {', '.join(files)} to {arguments.out}")
 

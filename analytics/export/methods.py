@@ -13,6 +13,8 @@ from analytics.study import Study
 from analytics.study.findings import solution_name
 from analytics.wording import count, listing
 
+RECIPE_FILE = "study.recipe.toml"
+
 
 def setting_text(value: Any) -> str:
     """A setting as `--set` takes it."""
@@ -20,12 +22,12 @@ def setting_text(value: Any) -> str:
 
 
 def repeat_command(study: Study) -> str:
-    """The command that gives this study again, from its files and the exported recipe.toml."""
+    """The command that gives this study again, from its files and its exported recipe."""
     files = study.sources
     if study.scored:
         words = ["score", "original.playlens", *files]
     else:
-        words = ["analyze", *files, "--recipe", "recipe.toml", "--seed", str(study.settings.seed)]
+        words = ["analyze", *files, "--recipe", RECIPE_FILE, "--seed", str(study.settings.seed)]
         for setting in fields(Settings):
             value = getattr(study.settings, setting.name)
             if setting.name != "seed" and value != setting.default:

@@ -14,7 +14,13 @@ from analytics.charts.validation import holdout_figure
 from analytics.errors import InputError
 from analytics.export.figures import agreement_glance
 from analytics.export.html import render
-from analytics.export.methods import methods, repeat_command, rule_words, settings_table
+from analytics.export.methods import (
+    RECIPE_FILE,
+    methods,
+    repeat_command,
+    rule_words,
+    settings_table,
+)
 from analytics.export.sections import Block, Chooser, Code, Edition, Panel, Section
 from analytics.export.tables import levels_shown
 from analytics.strategies.callouts import callouts, lettered
@@ -51,7 +57,8 @@ def report(study: Study, edition: Edition = "teacher", group: str | None = None)
     if study.levels:
         sections.append(_methods(study, group) if edition == "reviewer" else _how(study))
     about = f"{edition.capitalize()}'s report" + (f" for {group}" if group is not None else "")
-    return render(study.title, about, sections)
+    # A file can be named after a student of another class.
+    return render(study.title if group is None else study.recipe.name or "Study", about, sections)
 
 
 def _maps(study: Study, cohort: Cohort, group: str | None) -> Iterator[Section]:
@@ -89,11 +96,11 @@ def _profiles(study: Study, cohort: Cohort) -> Section:
             ),
             level,
         )
-        for (level, cluster), row in cohort.clusters.iterrows()
+        for (level, cluster), row in cohort.clusters.query("attempts > 0").iterrows()
     ]
     if not panels:
         return Section("Profiles", "No level has clusters, so there are no profiles.")
-    lead = "What each cluster's attempts look like, over all students in the study."
+    lead = "What each cluster's attempts look like, over all students. The chosen level prints."
     return Section("Profiles", lead, (Chooser("Level", tuple(panels)),))
 
 
@@ -139,12 +146,13 @@ def _review(study: Study) -> Iterator[Section]:
 
 
 def _methods(study: Study, group: str | None) -> Section:
-    # The recipe's filters and the reader's notes can quote the ids of other classes' students.
+    # File names, the recipe's filters and the reader's notes can name other classes' students.
     private = group is not None
     recipe = study.recipe.model_copy(update={"filters": ()}) if private else study.recipe
     blocks: list[Block] = [*methods(study, with_notes=not private), settings_table(study.settings)]
-    blocks += ["To repeat the analysis:", Code(repeat_command(study))]
-    blocks += ["With this recipe.toml:", Code(recipe.to_toml())]
+    if not private:
+        blocks += ["To repeat the analysis:", Code(repeat_command(study))]
+    blocks += [f"The recipe, {RECIPE_FILE}:", Code(recipe.to_toml())]
     return Section("Methods", "", tuple(blocks))
 
 

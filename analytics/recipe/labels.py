@@ -4,8 +4,9 @@ import re
 from fnmatch import fnmatchcase
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+SKIPPED, STOPPED = "Skipped this level", "Stopped playing"
 Tone = Literal["good", "helped", "mixed", "poor", "neutral"]
 
 
@@ -24,6 +25,13 @@ class LabelRule(BaseModel):
     uses: tuple[str, ...] = ()
     avoids: tuple[str, ...] = ()
     tone: Tone = "neutral"
+
+    @field_validator("name")
+    @classmethod
+    def _not_reserved(cls, name: str) -> str:
+        if name in (SKIPPED, STOPPED):
+            raise ValueError(f"the map keeps “{name}” for absent students; pick another label")
+        return name
 
 
 DEFAULT_LABELS = (

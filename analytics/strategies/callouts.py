@@ -135,12 +135,13 @@ def _rare(paths: Paths) -> list[Callout]:
     cohort, steps = paths.cohort, paths.steps
     if cohort.free_order:
         return []
-    good = steps[_unaided(paths, steps) & cohort.toned(steps["label"], "good")]
-    sizes = good.groupby(["level", "cluster"], observed=True).size()
-    solvers = sizes.groupby("level", observed=True).transform("sum")
+    won = steps.loc[_unaided(paths, steps), ["level", "cluster"]]
+    sizes = won.groupby(["level", "cluster"], observed=True).size()
+    solvers = won["level"].value_counts()[sizes.index.get_level_values("level")].to_numpy()
     found = cohort.clusters.join(pd.DataFrame({"n": sizes, "of": solvers}), how="inner")
     found = found[
-        (found["trust"] == "solid")
+        cohort.toned(found["label"], "good")
+        & (found["trust"] == "solid")
         & (found["n"] >= LEAST_STUDENTS)
         & (found["n"] <= RARE_SHARE * found["of"])
         & found["distinct"]
@@ -151,7 +152,7 @@ def _rare(paths: Paths) -> list[Callout]:
             "rare",
             cohort.levels.index(row.Index[0]),
             f"A rare way that works on level {row.Index[0]}: {row.n:,} of the {row.of:,} "
-            f"students who solved it are in cluster {row.Index[1]} ({row.name}).",
+            f"students who {_succeeded(paths)} are in cluster {row.Index[1]} ({row.name}).",
         )
         for row in rarest.head(MOST_OF_A_KIND).itertuples()
     ]

@@ -14,7 +14,8 @@ class Cluster:
     """How far one cluster can be trusted, and what the user calls it.
 
     `stability` and `agreement` are Jaccard indices: against resampled students, and against the
-    closest cluster of another algorithm. An empty `label` leaves it to the recipe's rules.
+    closest cluster of another algorithm. `name` and `label` are the user's; where they are empty,
+    a scored study shows those that the cluster had in the `original`, and others compute them.
     """
 
     stability: float
@@ -23,6 +24,7 @@ class Cluster:
     doubts: tuple[str, ...] = ()
     name: str = ""
     label: str = ""
+    original: tuple[str, str] = ("", "")
 
 
 @dataclass(frozen=True, eq=False)

@@ -112,8 +112,12 @@ def student_story(cohort: Cohort, attempts: Attempts, student: str) -> pd.DataFr
     )
 
 
-def result_words(outcomes: pd.Series) -> pd.Series:
-    return outcomes.map({1.0: "solved", 0.0: "not solved"}).fillna("no outcome")
+def result_words(outcomes: pd.Series, ever_solved: pd.Series | None = None) -> pd.Series:
+    """Attempts' results. Where one stands for its level, pass whether the level was ever solved."""
+    words = outcomes.map({1.0: "solved", 0.0: "not solved"}).fillna("no outcome")
+    if ever_solved is None:
+        return words
+    return words.mask(ever_solved.eq(True) & (outcomes != 1), "solved on another try")
 
 
 def student_finding(cohort: Cohort, student: str) -> str:

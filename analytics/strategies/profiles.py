@@ -78,6 +78,13 @@ class Profile:
         return bool((gaps >= 0.5).any() and (gaps <= -0.5).any())
 
 
+def level_values(attempts: Attempts, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The columns that occur in `rows`, and their values there as a dense array."""
+    block = attempts.values[rows]
+    columns = np.flatnonzero(np.bincount(block.indices[block.data != 0]))
+    return columns, block[:, columns].toarray()
+
+
 def profile(attempts: Attempts, level: str, members: np.ndarray, k: int) -> Profile:
     """Describe the `k` clusters of a level's attempts; `members` is negative for no cluster."""
     block = attempts.values[attempts.rows[level]].tocoo()

@@ -1,16 +1,16 @@
 """Students' paths through the game, and the group transition map drawn from them (Figure 22)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from analytics.recipe.labels import SKIPPED, STOPPED
 from analytics.strategies.cohort import Cohort
 
 Which = Literal["first", "last"]
-SKIPPED, STOPPED = "Skipped this level", "Stopped playing"
 USUAL_COLUMNS, DETAILED_COLUMNS = 12, 30
 MOST_COLUMNS = 120
 """The most columns laid out at once; beyond that no flow is a pixel wide."""
@@ -43,6 +43,17 @@ class Paths:
         cells = self.steps["step"].to_numpy() * len(labels.categories) + labels.codes.to_numpy()
         counts = np.bincount(cells, minlength=width * len(labels.categories))
         return pd.DataFrame(counts.reshape(width, -1), columns=labels.categories)
+
+    @cached_property
+    def thirds(self) -> pd.DataFrame:
+        """Steps per label in the first and last third of each student's own play (two rows)."""
+        student, labels = self.steps["student"].cat.codes.to_numpy(), self.steps["label"].cat
+        lengths = np.bincount(student)
+        position = np.arange(len(student)) - (lengths.cumsum() - lengths)[student]
+        length, codes = lengths[student], labels.codes.to_numpy()
+        parts = (position < length // 3, position >= length - length // 3)
+        counts = [np.bincount(codes[part], minlength=len(labels.categories)) for part in parts]
+        return pd.DataFrame(counts, columns=labels.categories)
 
     def place(self, step: int) -> str:
         """A column, as a sentence refers to it."""
@@ -94,12 +105,19 @@ def ordinal(n: int) -> str:
     return f"{n}{suffix}"
 
 
+def aligned(walks: list[Paths]) -> list[Paths]:
+    """The paths of several groups on the same columns, which differ under free order."""
+    longest = max((walked.columns for walked in walks), key=len)
+    return [replace(walked, columns=longest) for walked in walks]
+
+
 def paths(cohort: Cohort, which: Which = "first") -> Paths:
     """Pick each student's first or last attempt at every step."""
     attempts = cohort.attempts
     student = attempts["student"].cat.codes.to_numpy().astype(np.int64)
     step = attempts["level"].cat.codes.to_numpy().astype(np.int64)
     columns = cohort.levels
+    on_level = student * len(columns) + step
     if cohort.free_order:
         new_student = np.diff(student, prepend=-1) != 0
         stay = np.cumsum(new_student | (np.diff(step, prepend=-1) != 0))
@@ -111,14 +129,12 @@ def paths(cohort: Cohort, which: Which = "first") -> Paths:
     tries = np.diff(starts, append=len(key))
     picked = order[starts if which == "first" else starts + tries - 1]
 
-    def ever(flags: np.ndarray) -> np.ndarray:
-        return np.maximum.reduceat(flags[order], starts) if len(starts) else flags
-
+    helped = cohort.toned(attempts["own_label"], "helped")[order]
+    won = attempts["outcome"].to_numpy() == 1
     steps = attempts.iloc[picked].assign(
         step=step[picked],
-        tries=tries,
-        ever_solved=ever(attempts["outcome"].to_numpy() == 1),
-        ever_helped=ever(cohort.toned(attempts["own_label"], "helped")),
+        ever_solved=np.isin(on_level[picked], on_level[won]),
+        ever_helped=np.maximum.reduceat(helped, starts) if len(starts) else helped,
     )
     return Paths(cohort, which, columns, steps)
 

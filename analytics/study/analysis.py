@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from importlib.metadata import version
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from analytics.errors import InputError
 from analytics.logs import Log
 from analytics.strategies.clusters import LevelClusters
 from analytics.strategies.holdout import split_students
+from analytics.strategies.profiles import level_values
 from analytics.strategies.results import LevelFit, Solution
 from analytics.strategies.review import solutions_at
 from analytics.strategies.settings import Settings
@@ -26,6 +28,7 @@ from analytics.tasks import Progress, run_tasks
 from analytics.wording import count, listing
 
 LIBRARIES = ("numpy", "numba", "scikit-learn", "scipy", "pandas")
+_SPLIT = attrgetter("seed", "holdout_share", "min_students_for_holdout")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,13 +45,12 @@ class LevelData:
     @classmethod
     def of(cls, study: Study, level: str) -> "LevelData":
         attempts, rows = study.attempts, study.attempts.rows[level]
-        block = attempts.values[rows]
-        occurring = np.flatnonzero(np.bincount(block.indices[block.data != 0]))
-        offered = [column for column in occurring if not attempts.variables[column].left_out]
-        variables = [attempts.variables[column] for column in offered]
+        columns, values = level_values(attempts, rows)
+        offered = [j for j, column in enumerate(columns) if not attempts.variables[column].left_out]
+        variables = [attempts.variables[column] for column in columns[offered]]
         return cls(
             level,
-            block[:, offered].toarray(),
+            values[:, offered],
             [variable.name for variable in variables],
             np.array([variable.numeric for variable in variables], dtype=bool),
             attempts.table["student"].array.codes[rows],
@@ -77,7 +79,8 @@ def analyze(
     are taken from `like` wherever they still apply. The result does not depend on `jobs`.
     """
     if isinstance(log, Study):
-        like, study = like or log, Study(log.recipe, attempts=log.attempts, sources=log.sources)
+        like = like or log
+        study = Study(log.recipe, attempts=log.attempts, sources=log.sources, evidence=log.evidence)
     else:
         study = Study(log.recipe, attempts=code(log), sources=log.files)
     like = like or Study()
@@ -86,15 +89,16 @@ def analyze(
     if not students:
         raise InputError("There are no attempts to analyze. Check the log and the filters.")
     # Codes in place of ids would draw another holdout, and the repeat would not be one.
-    same_split = isinstance(log, Study) and settings == log.settings and not log.scored
-    holdout = like.holdout if same_split else tuple(sorted(split_students(students, settings)))
+    if isinstance(log, Study) and not log.scored and _SPLIT(settings) == _SPLIT(log.settings):
+        holdout = log.holdout
+    else:
+        holdout = tuple(sorted(split_students(students, settings)))
     study = replace(
         study,
         settings=settings,
         holdout=holdout,
         forced=tuple(level for level in like.forced if level in study.attempts.rows),
         versions={"playlens": __version__} | {name: version(name) for name in LIBRARIES},
-        evidence=like.evidence,
     )
 
     tasks = (
@@ -218,7 +222,12 @@ def _with_level(
         clustered={level: c for level in study.levels if (c := clustered.get(level))},
         overrides={level: o for level in study.levels if (o := overrides.get(level))},
     )
-    return carry_names(study, changed)[0]
+    if fit.level in study.shelved:
+        shelf = replace(study, clustered={fit.level: study.shelved[fit.level]})
+        changed = carry_names(shelf, changed)[0]
+    changed, lost = carry_names(study, changed)
+    shelved = {fit.level: study.clustered[fit.level]} if lost else {}
+    return replace(changed, shelved=study.shelved | shelved)
 
 
 def cluster_sizes(study: Study, fit: LevelFit, k: int) -> pd.DataFrame:

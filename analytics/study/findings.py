@@ -22,7 +22,7 @@ _PLAIN = {
     "not clustered": "It was left unclustered by choice.",
 }
 _STATUS = {
-    "skipped": "too small to cluster",
+    "skipped": "with too few students, attempts or variables",
     "no clear clusters": "with no clear clusters",
     "no agreement": "on which the methods disagree",
     "not clustered": "left unclustered by choice",
@@ -98,6 +98,9 @@ def profiles_finding(study: Study, level: str) -> str:
     if level not in study.clustered:
         return f"Level {level} is not clustered. {why_not(study, level)}"
     clusters = study.clusters.loc[level]
+    clusters = clusters[clusters["attempts"] > 0]
+    if clusters.empty:
+        return f"No attempt on level {level} fits any of its clusters."
     largest = clusters.loc[clusters["attempts"].idxmax()]
     return (
         f"Students played level {level} in {count(len(clusters), 'way')}. The commonest, with "
@@ -109,6 +112,8 @@ def profiles_finding(study: Study, level: str) -> str:
 def cluster_facts(cohort: Cohort, level: str, cluster: int) -> str:
     """A cluster's size and success, in the whole study."""
     row = cohort.clusters.loc[level, cluster]
+    if not row["attempts"]:
+        return "Nobody in this cohort played this way."
     size = f"{count(row['attempts'], 'attempt')} by {count(row['students'], 'student')}"
     if np.isnan(row["solved"]):
         return f"{size}."
@@ -117,7 +122,7 @@ def cluster_facts(cohort: Cohort, level: str, cluster: int) -> str:
 
 def map_finding(paths: Paths) -> str:
     """The commonest label, and how its share changed from the start of the game to the end."""
-    counts, totals = paths.counts, paths.counts.sum()
+    totals = paths.counts.sum()
     students = count(len(paths.cohort.students), "student")
     label = totals.idxmax()
     if label == NO_OUTCOME and totals[label] == totals.sum():
@@ -125,11 +130,8 @@ def map_finding(paths: Paths) -> str:
         return f"{students} played {levels}; the log has no outcomes."
     share = totals[label] / totals.sum()
     text = f"{share:.0%} of the {paths.which} attempts of {students} are “{label}”"
-    third = len(counts) // 3
-    early, late = counts[:third].sum(), counts[len(counts) - third :].sum()
-    if third < 2 or not early.any() or not late.any():
+    thirds = paths.thirds
+    if thirds.iloc[0].sum() < len(paths.cohort.students) * 2:
         return f"{text}."
-    return (
-        f"{text}: {early[label] / early.sum():.0%} in the first third of the map and "
-        f"{late[label] / late.sum():.0%} in the last."
-    )
+    early, late = thirds[label] / thirds.sum(axis=1)
+    return f"{text}: {early:.0%} in the first third of each student's play, {late:.0%} in the last."

@@ -12,7 +12,7 @@ from scipy import sparse
 from analytics.coding.attempts import Attempts
 from analytics.errors import InputError
 from analytics.recipe import Recipe
-from analytics.recipe.labels import Tone
+from analytics.recipe.labels import SKIPPED, STOPPED, Tone
 from analytics.strategies.clusters import NO_CLUSTER, LevelClusters
 from analytics.strategies.cohort import Cohort
 from analytics.strategies.criteria import mean_intervals
@@ -20,7 +20,6 @@ from analytics.strategies.labels import NO_OUTCOME, NO_RULE, apply_rules, label_
 from analytics.strategies.profiles import Profile, profile
 from analytics.strategies.results import LevelFit
 from analytics.strategies.settings import Settings
-from analytics.strategies.transitions import SKIPPED, STOPPED
 
 CLUSTER_COLUMNS = ["name", "summary", "trust", "doubts", "stability", "agreement", "set_label"]
 
@@ -44,7 +43,8 @@ def _no_attempts() -> Attempts:
 class Study:
     """Immutable: every change returns a new study.
 
-    `clustered` holds the levels whose clusters are in use. `forced` lists the levels that the
+    `clustered` holds the levels whose clusters are in use. `shelved` keeps named clusters that an
+    override displaced, so that their names come back with them. `forced` lists the levels that the
     user had clustered despite their size. A `scored` study holds new students, all of them
     holdout, under another study's frozen clusters. `evidence` holds the results of the other
     analyses by name; a study may have those alone.
@@ -57,6 +57,7 @@ class Study:
     fits: dict[str, LevelFit] = field(default_factory=dict)
     clustered: dict[str, LevelClusters] = field(default_factory=dict)
     overrides: dict[str, Override] = field(default_factory=dict)
+    shelved: dict[str, LevelClusters] = field(default_factory=dict)
     forced: tuple[str, ...] = ()
     scored: bool = False
     sources: tuple[str, ...] = ()
@@ -145,9 +146,10 @@ class Study:
         for level, found in self.clustered.items():
             shape = self.profiles[level]
             for c, own in enumerate(found.clusters):
-                name = own.name or shape.short_name(c) or f"Cluster {c + 1}"
+                name = own.name or own.original[0] or shape.short_name(c) or f"Cluster {c + 1}"
+                label = own.label or own.original[1]
                 trust = (own.trust, "; ".join(own.doubts), own.stability, own.agreement)
-                records.append((level, c + 1, name, shape.sentence(c), *trust, own.label))
+                records.append((level, c + 1, name, shape.sentence(c), *trust, label))
         table = pd.DataFrame(records, columns=["level", "cluster", *CLUSTER_COLUMNS])
 
         at, students = self._cluster_row, self.attempts.table["student"].cat.codes

@@ -45,26 +45,37 @@ def with_codes(study: Study) -> tuple[Study, pd.DataFrame]:
     for level, found in study.clustered.items():
         moved = np.searchsorted(attempts.rows[level], order[hidden.rows[level]])
         clustered[level] = replace(found, members=found.members[moved], misfit=found.misfit[moved])
-    sources = (f"file{n + 1}{PurePath(name).suffix}" for n, name in enumerate(study.sources))
+    files = {name: f"file{n + 1}{PurePath(name).suffix}" for n, name in enumerate(study.sources)}
+
+    def renamed(rules: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple(rule.model_copy(update={"file": files.get(rule.file)}) for rule in rules)
+
+    recipe = study.recipe.replace(
+        filters=(),
+        side_tables=renamed(study.recipe.side_tables),
+        event_files=renamed(study.recipe.event_files),
+    )
     safe = replace(
         study,
-        recipe=study.recipe.model_copy(update={"filters": ()}),
+        recipe=recipe,
         attempts=hidden,
         holdout=tuple(sorted(codes[student] for student in study.holdout)),
         clustered=clustered,
-        sources=tuple(sources),
+        shelved={},
+        sources=tuple(files.values()),
         evidence=_each_frame(study.evidence, lambda frame: _coded(frame, codes)),
     )
     return safe, pd.DataFrame(sorted(codes.items()), columns=["student", "code"])
 
 
 def _singles_out(values: pd.Series) -> bool:
-    """Names and second ids: text that few share, or whole numbers that nobody shares."""
+    """Names and second ids: text that few share, or whole numbers unlike a score."""
     if values.name == "group":
         return False
     known = values.dropna()
     if pd.api.types.is_numeric_dtype(values):
-        return bool(known.is_unique and (known % 1 == 0).all())
+        too_wide = known.abs().max() > 2000 and known.nunique() > len(known) / 3
+        return bool((known % 1 == 0).all() and (known.is_unique or too_wide))
     return known.nunique() > len(known) / 3
 
 

@@ -51,7 +51,7 @@ def score(study: Study, log: Log) -> Study:
         placed = place(fit, frozen.solution, X, data.holdout, study.settings.seed)
         shown = study.clusters.loc[level, ["name", "label"]].itertuples(index=False)
         clusters = (
-            replace(own, name=name, label=label)
+            replace(own, original=(name, label))
             for own, (name, label) in zip(frozen.clusters, shown, strict=True)
         )
         clustered[level] = replace(placed, clusters=tuple(clusters))

@@ -153,6 +153,8 @@ class Workspace:
             "the recipe": relabelled(study, recipe).recipe != recipe,
             "the settings": self.settings != study.settings,
         }
+        if study.scored:
+            changed = {"the log": changed["the log"]}
         return [what for what, differs in changed.items() if differs and study.levels]
 
 

@@ -1,7 +1,7 @@
 """Running the analysis from a page, and saying when its results are missing or stale."""
 
 import shutil
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import streamlit as st
@@ -19,14 +19,20 @@ from analytics.wording import listing
 
 def run() -> None:
     """Analyze the uploads, or without any the study's stored attempts, and save the result."""
-    found, before = session.own_workspace(), session.study()
-    first = "The first run on this machine compiles Playlens, which takes about a minute."
+    found = session.own_workspace()
+    first = "The first run on this machine compiles Playlens, which takes about half a minute."
+
+    def state() -> tuple[Any, ...]:
+        return session.study(), found.fingerprint(), found.recipe, found.settings
+
     with widgets.working("Clustering levels" if server.warmed_up.is_set() else first) as progress:
-        source = session.log() or before
-        if source is None:
-            raise InputError("There is nothing to analyze. Upload a log on the Log page.")
-        study = analyze(source, found.settings, like=before, progress=progress)
-    session.save(study, analyzed=True)
+        began = None
+        # If another tab changes anything meanwhile, starting over keeps its work.
+        while began != (now := state()):
+            began, before = now, now[0] or Study()
+            source = session.log() or before
+            study = analyze(source, found.settings, like=before, progress=progress)
+    session.save(replace(study, evidence=before.evidence), analyzed=True)
 
 
 def analyze_button(label: str = "Analyze") -> None:

@@ -88,7 +88,7 @@ def detail(study: Study, found: TransitionMap, node: int) -> None:
     level = paths.columns[block["step"]]
     where = f"{block['label']}, {paths.place(block['step'])}: {count(block['students'], 'student')}"
     st.subheader(text.md(where), anchor=False)
-    shape, people, flows = st.columns(3)
+    shape, people, flows = st.columns([3, 4, 3])
     with shape:
         if block["cluster"]:
             students.cluster_card(study, level, block["cluster"], "map")
@@ -103,7 +103,9 @@ def detail(study: Study, found: TransitionMap, node: int) -> None:
         rows = pd.DataFrame({"student": members.index})
         if members["level"].notna().any():
             odd = members["misfit"].map({True: ", unlike the rest", False: ""})
-            rows["own result"] = (result_words(members["outcome"]) + odd).to_numpy()
+            rows["own result"] = (
+                result_words(members["outcome"], members["ever_solved"]) + odd
+            ).to_numpy()
             if paths.cohort.free_order:
                 rows["level"] = members["level"].to_numpy()
         students.student_table(rows, f"members:{node}", height=min(360, 38 + 33 * len(rows)))

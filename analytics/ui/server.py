@@ -14,6 +14,7 @@ from streamlit import net_util
 from analytics.errors import InputError
 from analytics.paths import app_dir
 from analytics.ui.access import is_loopback, serving
+from analytics.wording import count
 
 FIRST_PORT = 8501
 warmed_up = threading.Event()
@@ -128,7 +129,10 @@ def _share(path: Path, url: str, host: str | None, read_only: bool) -> list[str]
         return []
     groups: list[str | None] = [*study.cohort.groups] or [None]
     serving.links = {private_key(str(path.resolve()), group or ""): group for group in groups}
+    classes = study.attempts.students.get("group")
+    left_out = int(classes.isna().sum()) if study.cohort.groups else 0
     return [
+        *[f"No link shows the {count(left_out, 'student')} without a class."] * bool(left_out),
         "Give each link to its own teacher only:",
         *(
             f"  {_printable(g or 'Everyone')}: {url}/?class={key}"

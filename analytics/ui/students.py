@@ -42,6 +42,12 @@ def _entries(whole: Cohort) -> dict[str, tuple[str, str]]:
     return found
 
 
+def picked_class(whole: Cohort) -> str | None:
+    """The class that the `group_picker` shows, if it shows one."""
+    column, value = _entries(whole).get(session.recall("group"), ("", ""))
+    return value if column == "group" else None
+
+
 def group_cohort(whole: Cohort, entry: str, name: str = "group") -> Cohort:
     if entry == EVERYONE:
         return whole

@@ -65,6 +65,14 @@ def test_score_and_report(playlens, folder, small):
     assert "new000" not in Path("r.html").read_text(encoding="utf-8")
 
 
+def test_codes_are_not_written_beside_real_ids(playlens, folder, small):
+    small.save("a.playlens")
+    playlens("export", "a.playlens", "--out", "out", "--xlsx")
+    assert (
+        "also holds tables.xlsx" in playlens("export", "a.playlens", "--out", "out", "--codes")[2]
+    )
+
+
 def test_the_commands_that_samples_prints_run(playlens, folder):
     printed = playlens("samples", "--out", "samples")[1]
     line = next(line for line in printed.splitlines() if "jumble" in line and "analyze" in line)

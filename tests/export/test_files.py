@@ -22,9 +22,11 @@ def test_csv_defuses_formulas_and_nothing_else():
 def test_xlsx_keeps_text_as_text_and_loses_no_row(monkeypatch):
     monkeypatch.setattr(files, "SHEET_ROWS", 6)
     content = files.xlsx_bytes({"names": pd.DataFrame({"=name": NAMES, "n": range(10)})})
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     rows = [
-        row for name in book.sheet_names for row in book.get_sheet_by_name(name).to_python()[1:]
+        row
+        for name in book.sheet_names
+        for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python()[1:]
     ]
     assert rows == [[name or "", n] for n, name in enumerate(NAMES)]
     sheet = zipfile.ZipFile(io.BytesIO(content)).read("xl/worksheets/sheet1.xml")

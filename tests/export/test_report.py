@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -25,7 +26,8 @@ def test_methods_state_the_actual_settings_and_overrides(small):
 
 @pytest.mark.parametrize("edition", ["teacher", "reviewer"])
 def test_one_classs_report_names_no_other_student(small, edition):
-    named = set(re.findall(r"\bs\d{3}\b", body(small, edition, "Room B")))
+    study = replace(small, sources=("s000.csv", "s001.csv"))
+    named = set(re.findall(r"\bs\d{3}\b", body(study, edition, "Room B")))
     own = {f"s{n:03}" for n in range(1, 120, 2)}
     assert named == (own if edition == "teacher" else set())
 

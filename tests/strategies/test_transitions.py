@@ -98,3 +98,16 @@ def test_moves_between_labels_and_between_tries():
     assert t.retry_matrix(cohort, "a").to_dict("index") == {
         "Incorrect": {"Correct": 2, "Incorrect": 1}
     }
+
+
+def test_a_followed_child_who_solved_the_level_later_is_not_shown_as_failing():
+    found = t.transition_map(t.paths(games.played(ann="a:0 a:1 b:0", bo="a:1 b:1 c:1").cohort))
+    line = map_figure(found, follow=["ann"]).data[-1]
+    assert list(line.hovertext) == ["ann: solved on another try", "ann: not solved", "ann: absent"]
+
+
+def test_groups_of_unequal_length_share_their_columns():
+    cohort = replace(games.played(ann="a:1 b:1 c:1", bo="b:0").cohort, free_order=True)
+    walks = t.aligned([t.paths(cohort.only([name])) for name in ("bo", "ann")])
+    maps = [t.readable_map(walked, 0, 2) for walked in walks]
+    assert map_figure(maps[0], beside=maps).layout.xaxis.ticktext[-1] == "3rd"

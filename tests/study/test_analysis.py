@@ -89,3 +89,23 @@ def test_seven_real_students_get_a_reason_and_a_map(shared):
     study = pl.analyze(pl.read_log(shared / "logs/datashop/ds96_tx_export_example.txt"))
     assert "Nothing is clustered: a level needs at least 15 students" in study_finding(study)
     assert set(pl.study_tables(study)["transitions"].groupby("from_level")["students"].sum()) == {7}
+
+
+def test_names_come_back_with_their_clusters(small):
+    named = small.rename("1-1", 1, "Mine", "Star")
+    back = pl.override(pl.override(named, "1-1", pl.Override()), "1-1", None)
+    assert back.clusters.loc["1-1", 1][["name", "label"]].tolist() == ["Mine", "Star"]
+
+
+def test_refitting_a_scored_cohort_labels_it_afresh(small):
+    scored = pl.score(small, pl.read_log(games.planted(seed=2).assign(outcome="1"), small.recipe))
+    assert "Incorrect" in set(scored.clusters["label"])
+    assert set(pl.analyze(scored).clusters["label"]) == {"Correct"}
+
+
+def test_nothing_about_the_students_of_like_carries_over(small):
+    other = pl.analyze(games.read(games.planted(prefix="other"))).with_evidence(
+        "patterns", object()
+    )
+    again = pl.analyze(small, like=other)
+    assert (again.holdout, again.evidence) == (small.holdout, {})

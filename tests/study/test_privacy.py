@@ -15,11 +15,14 @@ def named(tmp_path_factory):
     folder, log = tmp_path_factory.mktemp("named"), games.planted(prefix="child")
     ids = [*log["student"].unique()[1:], "child_unmatched"]
     side = pd.DataFrame({"student": ids, "name": [f"child name {n}" for n in range(len(ids))]})
-    side.assign(score=[n % 7 for n in range(len(ids))]).to_csv(folder / "side.csv", index=False)
+    side["number"] = [0, 0, *range(80_000, 80_000 + len(ids) - 2)]
+    side.assign(score=[n % 7 for n in range(len(ids))]).to_csv(
+        folder / "child side.csv", index=False
+    )
     log.to_csv(folder / "child001 and friends.csv", index=False)
     recipe = {
         "filters": [{"do": "drop students", "when": {"column": "student", "one_of": "child002"}}],
-        "side_tables": [{"key": "student", "keep": ["name", "score"]}],
+        "side_tables": [{"key": "student", "keep": ["name", "number", "score"]}],
     }
     return pl.analyze(games.read(sorted(folder.iterdir()), **recipe))
 
