@@ -1,38 +1,20 @@
 """Apply the recipe's label rules to clusters, or to single attempts."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from analytics.coding.attempts import Attempts
-from analytics.recipe.labels import LabelRule
+from analytics.recipe.labels import LabelRule, name_fits
 
 NO_OUTCOME = "No outcome"
 NO_RULE = "Unlabelled"
 
 
-def _matches(name: str, pattern: str) -> bool:
-    """Whether `name` fits a pattern in which only `*` is special. Letter case is ignored."""
-    first, *rest = re.split(r"\*+", pattern.casefold())
-    name = name.casefold()
-    if not rest:
-        return name == first
-    if not name.startswith(first):
-        return False
-    at = len(first)
-    for part in rest[:-1]:
-        at = name.find(part, at)
-        if at < 0:
-            return False
-        at += len(part)
-    return name[at:].endswith(rest[-1])
-
-
 def matching(attempts: Attempts, patterns: Sequence[str]) -> list[int]:
     """The columns of the variables that any of `patterns` names."""
-    return [j for name, j in attempts.columns.items() if any(_matches(name, p) for p in patterns)]
+    return [j for name, j in attempts.columns.items() if any(name_fits(name, p) for p in patterns)]
 
 
 def label_evidence(attempts: Attempts, rules: Sequence[LabelRule]) -> pd.DataFrame:

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 import analytics as pl
 from analytics.recipe import DEFAULT_LABELS
+from analytics.recipe.labels import name_fits
 from analytics.samples import SAMPLES
-from analytics.strategies.labels import _matches, apply_rules
+from analytics.strategies.labels import apply_rules
 from tests import games
 
 
@@ -40,7 +41,7 @@ def test_beanstalk_labels_go_by_most_attempts(success, giveaway, hints, label):
 
 @given(st.text("ab", max_size=6), st.text("ab*", max_size=6))
 def test_stars_match_as_in_the_shell(name, pattern):
-    assert _matches(name, pattern) == fnmatch.fnmatchcase(name, pattern)
+    assert name_fits(name, pattern) == fnmatch.fnmatchcase(name, pattern)
 
 
 def test_a_log_with_no_outcome_gets_clusters_and_no_verdict():
