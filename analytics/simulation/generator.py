@@ -1,8 +1,4 @@
-"""Simulated 0/1 data with known clusters, after Fossey (2017), Chapters 3 and 4.
-
-data = generate(Cell(k=10, mean_size=50, size_variance=9, p=0.3), seed=1)
-data.recovery(labels), data.ceiling()
-"""
+"""Simulated 0/1 data with known clusters, after Fossey (2017), Chapters 3 and 4."""
 
 from dataclasses import astuple, dataclass
 from itertools import product
@@ -74,7 +70,7 @@ class Cell:
 
     Each of the k clusters has `relevant` variables at rate `p` (or a number drawn evenly from
     `relevant` to `most_relevant`), picked from `variables` (by default 20 k). The rest are at
-    `base_rate`. `outliers` adds that share of further rows, each with relevant variables of its own.
+    `base_rate`. `outliers` adds that share of rows, each with relevant variables of its own.
     """
 
     k: int
