@@ -79,7 +79,9 @@ def map_figure(
     names = [
         name if cohort.free_order or name in clustered else f"{name} *" for name in found.columns
     ]
-    title = "nth level played" if cohort.free_order else "Level"
+    title = (
+        "nth level played (coming back to a level counts again)" if cohort.free_order else "Level"
+    )
     if any(name.endswith(" *") for name in names):
         title += "   (* not clustered: each attempt is labelled by itself)"
     x_axis = named_axis(names, title, range=[first - 0.4, last + 0.4], fixedrange=True)
