@@ -1,0 +1,216 @@
+"""The Detectors page's inputs: files, columns, settings and the sample."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from analytics.detectors import (
+    Clips,
+    Fields,
+    Options,
+    apply_detectors,
+    detect,
+    observed_clips,
+    read_clips,
+)
+from analytics.detectors.models import MODELS
+from analytics.detectors.observations import proposed_columns
+from analytics.detectors.results import MOST_REPEATS, MOST_SELECTED
+from analytics.errors import InputError
+from analytics.logs import Log, Table, read_table
+from analytics.samples import sample_file, tutor
+from analytics.study import open_study
+from analytics.ui import analysis, session, text, widgets
+from analytics.wording import count, listing
+
+OBSERVATIONS, TAGS, CLIPS, SAVED = (f"detectors-{n}" for n in ("seen", "tags", "clips", "saved"))
+FROM_LOG, FROM_TABLE, FROM_STUDY = "Log and observations", "Table of clips", "Saved detectors"
+_FIELDS = {"skill": "Skill", "answer": "Answer", "step": "Problem within a level", "hint": "Hint"}
+
+
+def open_sample() -> None:
+    """Open the simulated tutor as a new study, with its clusters and its detectors."""
+    analysis.open_sample(tutor.SAMPLE)
+    observations, tags = sample_file(tutor.OBSERVATIONS), sample_file(tutor.TAGS)
+    for path, area in ((observations, OBSERVATIONS), (tags, TAGS)):
+        session.own_workspace().add_upload(path.name, path.read_bytes(), area)
+    if log := session.log():
+        _build(observed_clips(log, observations, tags=tags))
+
+
+def inputs() -> None:
+    """Ask for the data, and build or apply detectors on a click."""
+    ways = {FROM_LOG: _from_log, FROM_TABLE: _from_table, FROM_STUDY: _from_study}
+    way = _kept(st.segmented_control, "Start from", None, ways, required=True)
+    try:
+        ways[way]()
+    except InputError as error:  # shown here, so that earlier results stay on the page
+        st.error(text.md(error))
+
+
+def _from_table() -> None:
+    st.caption(
+        "One row per clip (a short stretch of one student's work), with the student, a label and "
+        "columns of numbers that describe the clip. Rows with no label get the detector's guess."
+    )
+    if (table := _table("Table of clips", CLIPS)) is None:
+        return
+    proposed, (left, right) = proposed_columns(table), st.columns(2)
+    student = _column(left, "Student", table.names, proposed["student"])
+    label = _columns(right, "Label", table.names, proposed["label"])
+    rest = [name for name in table.names if name not in (student, *label)]
+    about = "Leave out any column that is not known from the log, such as an observer's notes."
+    ignore = _columns(left, "Not features", rest, help=about)
+    added = _columns(right, "Compare with and without", [n for n in rest if n not in ignore])
+    if not student or not label:
+        st.info("Choose the columns that hold the student and the label.")
+        return
+    groups = {listing(added, 3): added} if added else None
+    clips = session.memo(
+        "clips",
+        (table, student, label, ignore, added),
+        lambda: read_clips(table, student, label, ignore, groups),
+    )
+    _offer(clips, compare=bool(added))
+
+
+def _from_log() -> None:
+    st.caption(
+        "Field observations have one row each time an observer noted a student's state: the "
+        "student, the time and the state. Each is joined to the 20 seconds of the log before it."
+    )
+    if (log := _log()) is None:
+        return
+    left, right = st.columns(2)
+    with left:
+        table = _table("Field observations", OBSERVATIONS)
+    with right:
+        tags = _table("Skill tags for untagged problems (optional)", TAGS)
+    if table is None:
+        return
+    proposed = session.memo("observed", (table, log), lambda: proposed_columns(table, log))
+    with st.grid(4):
+        picked = [
+            _columns(st, f"Observed {title}", table.names, proposed[role])
+            for role, title in (("label", "state"), ("student", "student"), ("time", "time"))
+        ]
+        about = "Seconds to add to the observers' clock to get the log's: 3600 for an hour."
+        offset = _kept(st.number_input, "Clock offset", 0, step=1, help=about)
+        usual = asdict(Fields().settled(log))
+        fields = Fields(
+            **{
+                n: _column(st, f"{t} in the log", log.columns, [usual[n]])
+                for n, t in _FIELDS.items()
+            }
+        )
+    if not all(picked):
+        st.info("Choose the columns that hold the observed state, student and time.")
+        return
+    label, student, time = picked
+    clips = session.memo(
+        "clips",
+        (log, table, tags, picked, fields, offset),
+        lambda: observed_clips(log, table, label, student, time, fields, tags, offset),
+    )
+    _offer(clips)
+
+
+def _from_study() -> None:
+    st.caption(
+        "Apply the detectors in another study file to a log, or clips, that nobody observed."
+    )
+    if (path := _file("Study file with detectors", SAVED, type="playlens")) is None:
+        return
+    detection = _read(SAVED, lambda: open_study(path).evidence.get("detectors"))
+    if detection is None:
+        raise InputError(
+            f"{path.name} holds no detectors. Choose a study in which some were built."
+        )
+    source = _log() if detection.fields else _table("Table of clips", CLIPS)
+    tags = _table("Skill tags for untagged problems (optional)", TAGS) if detection.fields else None
+    if source is not None and st.button("Apply detectors", type="primary"):
+        session.save_evidence("detectors", apply_detectors(detection, source, tags))
+        st.rerun()
+
+
+def _offer(clips: Clips, compare: bool = False) -> None:
+    students = count(clips.table["student"].nunique(), "student")
+    features = count(len([*clips.sets.values()][-1]), "feature")
+    size = f"{count(len(clips.table), 'labelled clip')} of {students}, with {features}."
+    text.lines([size, *clips.notes], quiet=True)
+    states = _columns(st, "States to detect", list(clips.labels), clips.usual_labels)
+    if len(clips.sets) > 1 and not compare:
+        about = f"Tests each of these on the same folds, which takes longer: {listing(clips.sets)}."
+        compare = _kept(st.checkbox, "Compare feature sets", False, help=text.md(about))
+    with st.expander("Settings"):
+        options = _settings()
+    if st.button("Build detectors", type="primary", disabled=not states):
+        _build(clips, states, compare=compare, **options)
+        st.rerun()
+
+
+def _settings() -> dict[str, Any]:
+    usual = Options()
+    models = _kept(st.multiselect, "Classifiers", [*MODELS], MODELS, format_func=MODELS.get)
+    with st.grid(3):
+        about = "More deals of the students into folds give steadier figures, and take longer."
+        whole = partial(_kept, st.number_input, min_value=1)
+        numbers = {
+            "repeats": whole("Repeats", usual.repeats, max_value=MOST_REPEATS, help=about),
+            "most_features": whole("Most features", usual.most_features, max_value=MOST_SELECTED),
+            "seed": whole("Seed", usual.seed, min_value=0),
+        }
+    about = "Otherwise trees, neighbours and boosting borrow the best quick classifier's features."
+    thorough = _kept(st.checkbox, "Select features for every classifier (slow)", False, help=about)
+    return {"models": tuple(models), "thorough": thorough, **numbers}
+
+
+def _build(clips: Clips, states: Sequence[str] = (), **options: Any) -> None:
+    with widgets.working("Building and testing detectors, step") as progress:
+        result = detect(clips, states, progress, **options)
+    session.save_evidence("detectors", result)
+
+
+def _log() -> Log | None:
+    if (log := session.log()) is None:
+        st.page_link(session.page("log"), label="First upload the log", icon=":material/upload:")
+    return log
+
+
+def _file(label: str, area: str, **more: Any) -> Path | None:
+    paths = widgets.uploads(label, area, **more)
+    if len(paths) > 1:
+        raise InputError(f"“{label}” takes one file. Remove the others.")
+    return next(iter(paths), None)
+
+
+def _read(area: str, read: Callable[[], Any]) -> Any:
+    return session.memo(area, session.own_workspace().fingerprint(area), read)
+
+
+def _table(label: str, area: str) -> Table | None:
+    path = _file(label, area)
+    return None if path is None else _read(area, lambda: read_table(path))
+
+
+def _kept(widget: Any, label: str, default: Any, options: Any = None, **more: Any) -> Any:
+    return widgets.kept(widget, label, f"detectors:{label}", default, options, **more)
+
+
+def _column(place: Any, label: str, names: Sequence[str], usual: Sequence[str]) -> str:
+    default = next(iter(usual), "")
+    return _kept(place.selectbox, label, default, ["", *names], format_func=lambda n: n or "(none)")
+
+
+def _columns(
+    place: Any, label: str, names: Sequence[str], usual: Sequence[str] = (), **more: Any
+) -> list[str]:
+    # A choice made for another file's columns gives way to this file's proposal.
+    name = f"detectors:{label}"
+    if (kept := session.recall(name)) and not set(kept) & set(names):
+        session.remember(name, usual)
+    return _kept(place.multiselect, label, list(usual), names, **more)
