@@ -94,7 +94,8 @@ def k_figure(accuracy: pd.DataFrame) -> go.Figure:
     counts = counts.groupby(accuracy["rule"], sort=False).sum()
     shares, traces = counts.div(counts.sum(axis=1), axis=0), []
     for column, (name, colour, shape) in _VERDICTS.items():
-        marker = {"color": colour, "pattern": {"shape": shape, "solidity": 0.08}}
+        pattern = {"shape": shape, "solidity": 0.1, "bgcolor": colour, "fgcolor": "white"}
+        marker = {"color": colour, "pattern": pattern}
         bar = {"type": "bar", "orientation": "h", "name": name, "marker": marker}
         bar |= {"x": shares[column].tolist(), "y": list(range(len(shares))), "hoverinfo": "x+name"}
         bar |= {"text": [f"{share:.0%}" * (share > 0) for share in shares[column]]}

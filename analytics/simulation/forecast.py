@@ -50,7 +50,8 @@ def level_cells(fit: LevelFit, solution: Solution) -> tuple[Population, ...]:
         )
     rates, shares = mixture(fit.patterns, fit.weights, solution.labels)
     most = min(MOST_ROWS, MOST_VALUES // rates.shape[1]) - 1
-    numbers = sorted({min(n, most) for n in (*STUDENTS, fit.n_students)})
+    others = [n for n in STUDENTS if not 0.8 < n / fit.n_students < 1.25]
+    numbers = sorted({min(n, most) for n in (*others, fit.n_students)})
     table = tuple(map(tuple, rates))
     return tuple(Population(f"{n:,} students", table, tuple(n * shares), False) for n in numbers)
 
@@ -68,6 +69,8 @@ def forecast_finding(results: Results, fit: LevelFit, algorithm: str) -> str:
         f"{title(algorithm)} should recover them with a kappa of about {now:.2f} from "
         f"{fit.n_students:,} students."
     )
+    if enough.all():
+        return f"{start} It averages {GOOD:.2f} or more even with {own.index[0]:,} students."
     if enough.any():
         return f"{start} It averages {GOOD:.2f} or more from about {enough.idxmax():,} students."
     if ceiling < GOOD:

@@ -10,7 +10,7 @@ import numpy as np
 from analytics import clustering
 from analytics.clustering import ALGORITHMS
 from analytics.clustering.patterns import Patterns, distinct
-from analytics.simulation.design import PUBLISHED_ALGORITHMS, Design
+from analytics.simulation.design import PUBLISHED_ALGORITHMS, PUBLISHED_STARTS, Design
 from analytics.simulation.generator import generate
 from analytics.tasks import task_seed
 from analytics.validity import kappa
@@ -76,11 +76,14 @@ def _solve(
 ) -> list[np.ndarray]:
     """Return each row's cluster at each k. `index` gives each row's place among `patterns`."""
     if design.preset == "dissertation" and name in PUBLISHED_ALGORITHMS:
-        return [_as_published(name, X, k, seed, design.starts) for k in ks]
+        return [as_published(name, X, k, seed, design.starts) for k in ks]
     return [clusters.labels[index] for clusters in ALGORITHMS[name].solve(patterns, ks, seed)]
 
 
-def _as_published(name: str, X: np.ndarray, k: int, seed: int, starts: int) -> np.ndarray:
+def as_published(
+    name: str, X: np.ndarray, k: int, seed: int, starts: int = PUBLISHED_STARTS
+) -> np.ndarray:
+    """Return each row's cluster at the settings of the dissertation's first script."""
     if name == "rock":
         return clustering.ROCK(k, merge_duplicates=False, random_state=seed).fit_predict(X)
     if name == "kmeans":

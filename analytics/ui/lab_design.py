@@ -9,6 +9,7 @@ from analytics.simulation import CELLS, S1, S2, Cell, Design, Population
 from analytics.simulation import generator as limits
 from analytics.simulation.design import MOST_REPLICATES, PRESETS, PUBLISHED_ALGORITHMS
 from analytics.simulation.questions import FACTORS, title
+from analytics.ui import session
 from analytics.ui.widgets import kept
 
 QUICK, FULL, SMALL, CUSTOM = "Quick look", "All 48 cells", "S1 and S2", "My own cell"
@@ -52,6 +53,13 @@ def choose() -> Design:
     about = "Try other numbers of clusters too, and compare DBI with evidence. Much slower."
     search = kept(st.toggle, "Also search for k", "lab:search", False, help=about)
     return Design(cells, names, n, seed, preset, search_k=search)
+
+
+def keep_choices() -> None:
+    """Save the choices made before there was a study, so a stopped run is found after a refresh."""
+    for key in list(st.session_state):
+        if str(key).startswith("widget:lab:"):
+            session.remember(str(key).removeprefix("widget:"), st.session_state[key])
 
 
 def _number(label: str, name: str, default: float, low: float, high: float, **more: Any) -> Any:

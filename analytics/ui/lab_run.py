@@ -8,7 +8,7 @@ import streamlit as st
 
 from analytics.simulation import Design, Results, saved_results, simulate
 from analytics.study.workspace import Workspace
-from analytics.ui import session, widgets
+from analytics.ui import lab_design, session, widgets
 
 
 def _folder(workspace: Workspace, design: Design) -> Path:
@@ -42,6 +42,7 @@ def _run(design: Design, done: int) -> None:
     So the work runs beside the page, and stops after the next data set that it saves.
     """
     folder, stop = _folder(session.own_workspace(), design), Event()
+    lab_design.keep_choices()
 
     def note(finished: int, total: int) -> None:
         nonlocal done

@@ -20,7 +20,7 @@ def test_overlapping_clusters_are_not_made_to_look_easier_than_they_are():
 def test_a_level_becomes_a_cell_for_each_number_of_students(small):
     fit, used = small.fits["1-1"], small.clustered["1-1"].solution
     cells = forecast.level_cells(fit, used)
-    assert [cell.rows for cell in cells] == sorted({*forecast.STUDENTS, fit.n_students})
+    assert [cell.rows for cell in cells] == [15, 30, 60, fit.n_students, 120, 250, 500, 1000, 2000]
     assert {(cell.k, cell.variables) for cell in cells} == {(used.k, len(fit.variables))}
     with pytest.raises(InputError, match="numeric variables"):
         forecast.level_cells(replace(fit, scale=np.ones(3)), used)
@@ -30,6 +30,7 @@ def test_a_level_becomes_a_cell_for_each_number_of_students(small):
     ("p", "algorithm", "verdict"),
     [
         (0.3, "kmeans", "0.80 or more from about 600 students"),
+        (0.9, "kmeans", "even with 30 students"),
         (0.3, "rock", "Another algorithm may come closer"),
         (0.12, "kmeans", "More students would not"),
     ],
