@@ -1,5 +1,7 @@
 """Tune: fit and agreement on one level as k and theta move."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from analytics.charts import tuning
@@ -7,15 +9,17 @@ from analytics.strategies.review import same, solutions_at, title
 from analytics.strategies.sweep import at_theta, rock_reach
 from analytics.study import Override, findings, force, override
 from analytics.study.analysis import cluster_sizes, level_settings
+from analytics.study.rules import with_rule
 from analytics.ui import analysis, session, text, widgets
 
 SEARCH = "search"
 THETAS = [SEARCH, *(f"{n / 20:.2f}" for n in range(1, 20))]
+RULES = {"evidence": "Evidence", "dbi": "Dissertation's"}
 
 st.title("Tune")
 study = analysis.require_study()
 lead = st.container()
-level_side, sliders = st.columns([1, 3])
+level_side, sliders, rule_side = st.columns([1, 2.6, 1.3], gap="medium")
 with level_side:
     level = widgets.level_picker(study)
 with lead:
@@ -27,6 +31,26 @@ in_use = study.clustered[level].solution if level in study.clustered else None
 def use(choice: Override | None) -> None:
     session.save(override(study, level, choice))
     st.rerun()
+
+
+def rule_picker() -> None:
+    rule = rule_side.segmented_control(
+        "Rule for all levels",
+        RULES,
+        default=study.settings.rule,
+        required=True,
+        format_func=RULES.__getitem__,
+        disabled=study.scored,
+        help="Evidence picks k, then DBI and agreement pick the solution. The dissertation's rule "
+        "takes the lowest DBI, at any k, that two algorithms agree on; it tends to a higher k.",
+    )
+    if rule != study.settings.rule:
+        with widgets.working("Applying the rule") as progress:
+            changed = with_rule(study, rule, progress)
+        session.save(changed)
+        workspace = session.own_workspace()
+        workspace.save_settings(replace(workspace.settings, rule=rule))
+        st.rerun()
 
 
 @st.fragment
@@ -61,9 +85,13 @@ def tuner() -> None:
     with matrix:
         widgets.chart(tuning.kappa_figure(fit, k, settings.algorithms), "kappa", "Kappa matrix")
     text.lines([findings.agreement_finding(fit, k, settings.min_kappa)])
+    weighed, sized = st.columns([2, 3])
+    with weighed:
+        widgets.chart(tuning.evidence_figure(fit, k), "evidence", "Evidence by k")
     if study.scored:
         return
-    widgets.chart(tuning.sizes_figure(cluster_sizes(study, fit, k)), "sizes", "Cluster sizes")
+    with sized:
+        widgets.chart(tuning.sizes_figure(cluster_sizes(study, fit, k)), "sizes", "Cluster sizes")
     with st.container(horizontal=True):
         for solution in solutions_at(fit, k):
             label = f"Use {title(solution.algorithm)} at k = {k}"
@@ -76,6 +104,7 @@ def tuner() -> None:
     text.lines(fit.notes, quiet=True)
 
 
+rule_picker()
 if swept and swept.solutions:
     tuner()
     if "rock" in settings.algorithms and swept.center is None:

@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from analytics.charts.theme import (
+    ACCENT,
     GREY,
     INK,
     Trace,
@@ -19,8 +20,16 @@ from analytics.charts.theme import (
     series_style,
 )
 from analytics.clustering import ALGORITHMS
+from analytics.strategies.choosing import evidence_k
 from analytics.strategies.results import LevelFit, Solution
 from analytics.strategies.review import kappa_matrix, title
+from analytics.strategies.sweep import algorithms_on
+
+_RINGS = (
+    {"symbol": "diamond-open", "size": 24, "color": GREY},
+    {"symbol": "circle-open", "size": 22, "color": "#d55e00"},
+    {"symbol": "square-open", "size": 22, "color": "#d55e00"},
+)
 
 
 def algorithm_style(algorithm: str) -> Trace:
@@ -38,7 +47,8 @@ def k_band(k: int) -> Trace:
 
 
 def dbi_figure(fit: LevelFit, k: int, marks: Mapping[str, Solution]) -> go.Figure:
-    """DBI by k for each algorithm. `marks` names the solutions to ring."""
+    """DBI by k for each algorithm. `marks` names the solutions to ring, beside the
+    dissertation's pick."""
     traces = []
     for algorithm in dict.fromkeys(s.algorithm for s in fit.solutions):
         own = {s.k: s for s in fit.solutions if s.algorithm == algorithm}
@@ -53,14 +63,42 @@ def dbi_figure(fit: LevelFit, k: int, marks: Mapping[str, Solution]) -> go.Figur
             "hoverinfo": "text",
         }
         traces.append(trace | algorithm_style(algorithm))
-    for (name, solution), symbol in zip(
-        marks.items(), ("circle-open", "square-open"), strict=False
-    ):
-        ring = {"symbol": symbol, "size": 22, "color": "#d55e00", "line": {"width": 2.5}}
-        point = {"type": "scatter", "mode": "markers", "x": [solution.k], "y": [solution.dbi]}
-        traces.append({**point, "name": name, "marker": ring, "hoverinfo": "skip"})
+    rings = [
+        (name, solution, _RINGS[1 + n % 2]) for n, (name, solution) in enumerate(marks.items())
+    ]
+    if "dbi" in fit.picks and (ruled := fit.solution(*fit.picks["dbi"])):
+        rings.append(("Dissertation's pick", ruled, _RINGS[0]))
+    traces += [_ring(name, s.k, s.dbi, style) for name, s, style in rings]
     y_axis = axis("DBI (lower is tighter)", rangemode="tozero")
     return figure(traces, 310, xaxis=k_axis(), yaxis=y_axis, shapes=[k_band(k)])
+
+
+def evidence_figure(fit: LevelFit, k: int) -> go.Figure:
+    """The log evidence for each k, less that for one cluster, with its peak ringed."""
+    gains = {tried: value - fit.evidence[0][1] for tried, value in fit.evidence}
+    best = evidence_k(fit)
+    curve = {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "x": list(gains),
+        "y": list(gains.values()),
+        "line": {"color": ACCENT},
+        "showlegend": False,
+        "hovertext": [
+            f"k = {tried}: " + ("highest" if tried == best else f"{gains[best] - gain:,.1f} lower")
+            for tried, gain in gains.items()
+        ],
+        "hoverinfo": "text",
+    }
+    peak = _ring(f"Most evidence: k = {best}", best, gains.get(best, 0.0), _RINGS[1])
+    y_axis = axis("Log evidence over one cluster")
+    layout = {"xaxis": k_axis(), "yaxis": y_axis, "shapes": [k_band(k)], "showlegend": True}
+    return figure([curve, peak], 310, **layout)
+
+
+def _ring(name: str, k: int, y: float, style: Trace) -> Trace:
+    point = {"type": "scatter", "mode": "markers", "x": [k], "y": [y], "hoverinfo": "skip"}
+    return {**point, "name": name, "marker": {**style, "line": {"width": 2.5}}}
 
 
 def _about(fit: LevelFit, solution: Solution) -> str:
@@ -70,9 +108,8 @@ def _about(fit: LevelFit, solution: Solution) -> str:
 
 
 def kappa_figure(fit: LevelFit, k: int, algorithms: Sequence[str]) -> go.Figure:
-    return heatmap(
-        kappa_matrix(fit, k, algorithms), f"Kappa at k = {k}", "", ".2f", top=1, height=310
-    )
+    matrix = kappa_matrix(fit, k, algorithms_on(fit, algorithms))
+    return heatmap(matrix, f"Kappa at k = {k}", "", ".2f", top=1, height=310)
 
 
 def sizes_figure(sizes: pd.DataFrame) -> go.Figure:
@@ -97,9 +134,9 @@ def sizes_figure(sizes: pd.DataFrame) -> go.Figure:
     }
     return figure(
         [trace],
-        80 + 36 * len(algorithms),
+        310,
         barmode="stack",
-        margin={"l": 10, "r": 10, "t": 4, "b": 10},
+        margin={"l": 10, "r": 10, "t": 30, "b": 10},
         xaxis=axis("Training attempts in each cluster (students in brackets)"),
         yaxis=named_axis([title(name) for name in algorithms], autorange="reversed"),
     )

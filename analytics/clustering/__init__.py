@@ -10,9 +10,12 @@ from analytics.clustering.algorithm import Algorithm, Clusters
 
 ALGORITHMS: dict[str, Algorithm] = {
     "kmeans": Algorithm("k-means", "kmeans_search"),
-    "som": Algorithm("SOM", "som_kernel"),
-    "rock": Algorithm("ROCK", "rock_search", binary_only=True, uses_theta=True),
-    "latent": Algorithm("Latent classes", "latent_search", binary_only=True),
+    "som": Algorithm("SOM", "som_kernel", ends_as="kmeans"),
+    "rock": Algorithm("ROCK", "rock_search", stand_in="ward", uses_theta=True),
+    "latent": Algorithm("Latent classes", "latent_search", stand_in="gaussian"),
+    "gaussian": Algorithm("Gaussian mixture", "gaussian"),
+    "ward": Algorithm("Ward", "ward"),
+    "bisecting": Algorithm("Bisecting k-means", "bisecting"),
 }
 
 _ESTIMATORS = {"KMeans": "kmeans", "SOM": "som", "ROCK": "rock", "LatentClasses": "latent"}

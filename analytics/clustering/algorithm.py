@@ -32,12 +32,21 @@ class Clusters:
 
 @dataclass(frozen=True)
 class Algorithm:
-    """A registry line. `module`, in this package, defines `solve` and `assign` as below."""
+    """A registry line. `module`, in this package, defines `solve` and `assign` as below.
+
+    An algorithm that needs 0/1 variables names its `stand_in` for numeric levels. One that
+    finishes with another's descent names it in `ends_as`: their agreement says little.
+    """
 
     title: str
     module: str
-    binary_only: bool = False
+    stand_in: str = ""
+    ends_as: str = ""
     uses_theta: bool = False
+
+    @property
+    def binary_only(self) -> bool:
+        return bool(self.stand_in)
 
     def solve(
         self, data: Patterns, ks: Sequence[int], seed: int, theta: float | None = None

@@ -54,12 +54,14 @@ def descend(
             least -= 1e-11 * (least + square)  # rounding must not move a row back and forth
             draw = int(uniform(state) * 1024) if heat > 0 else 0
             least -= temperature * _NOISE[(draw + a) & 1023]
+            own, dots[a] = dots[a], -np.inf  # so that a cannot win twice
             for c in range(k):
                 n = sizes[c]
-                cost = (square * n * n - 2 * dots[c] * n + lengths[c]) / (n * (n + w))
+                cost = ((square * n - 2 * dots[c]) * n + lengths[c]) / (n * (n + w))
                 cost -= temperature * _NOISE[(draw + c) & 1023]
-                if cost < least and c != a:
-                    least, b = cost, c
+                b += (c - b) * (cost < least)  # a branch here would often be guessed wrong
+                least = min(least, cost)
+            dots[a] = own
             if b != a:
                 lengths[a] += w * (w * square - 2 * dots[a])
                 lengths[b] += w * (w * square + 2 * dots[b])
@@ -180,6 +182,27 @@ def jumps(
 
 
 @kernel
+def halve_each(
+    rows: SparseRows, members: np.ndarray, labels: np.ndarray, k: int, state: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return how far halving each cluster lowers the sum of squares, and each row's half."""
+    sums, sizes = totals(rows, members, labels, k)
+    lengths, inside, halves = squared_lengths(sums), members.copy(), labels.copy()
+    two, passes, gains = plain(2), plain(START_PASSES), np.zeros(k)
+    for c in range(k):
+        n, error, gains[c] = 0, -lengths[c] / sizes[c], -np.inf
+        for i in members:
+            if labels[i] == c:
+                inside[n], halves[i] = i, 0
+                n += 1
+                error += rows.weights[i] * rows.squares[i]
+        if n > 1:
+            _seed(rows, inside[:n], halves, two, n > 1, state)
+            gains[c] = error - descend(rows, inside[:n], halves, two, passes, 0.0, state)
+    return gains, halves
+
+
+@kernel
 def split_and_merge(
     rows: SparseRows, members: np.ndarray, labels: np.ndarray, k: int, state: np.ndarray
 ) -> tuple[np.ndarray, bool]:
@@ -188,22 +211,11 @@ def split_and_merge(
     The cluster halved is the one that gains most; its halves are not joined again. Also returns
     whether the gain is near enough to the cost for a descent to be worth its time.
     """
-    sums, sizes = totals(rows, members, labels, k)
-    lengths, trial, inside = squared_lengths(sums), labels.copy(), members.copy()
-    two, passes = plain(2), plain(START_PASSES)
-    most, split, halves = -np.inf, -1, labels.copy()
+    gains, halves = halve_each(rows, members, labels, k, state)
+    trial, split = labels.copy(), 0
     for c in range(k):
-        n, error = 0, -lengths[c] / sizes[c]
-        for i in members:
-            if labels[i] == c:
-                inside[n] = i
-                n += 1
-                error += rows.weights[i] * rows.squares[i]
-        if n > 1:
-            _seed(rows, inside[:n], halves, two, n > 1, state)
-            gain = error - descend(rows, inside[:n], halves, two, passes, 0.0, state)
-            if gain > most:
-                most, split = gain, c
+        if gains[c] > gains[split]:
+            split = c
     for i in members:
         if labels[i] == split and halves[i] == 1:
             trial[i] = k
@@ -222,7 +234,7 @@ def split_and_merge(
             trial[i] = kept
         elif trial[i] == k:
             trial[i] = gone
-    return trial, most > 0.2 * least
+    return trial, gains[split] > 0.2 * least
 
 
 @kernel

@@ -64,6 +64,15 @@ def fit(
     return Clusters(labels, {"centers": data.centers(labels, k)})
 
 
+def from_sample(data: Patterns, drawn: np.ndarray, groups: np.ndarray) -> Clusters:
+    """Return clusters in which the patterns `drawn` keep their groups and the rest go by means."""
+    names, groups = np.unique(groups, return_inverse=True)
+    labels = nearest(data.rows, data.take(drawn).centers(groups, len(names)))
+    labels[drawn] = groups
+    labels = data.renumber(labels)
+    return Clusters(labels, {"centers": data.centers(labels, len(names))})
+
+
 def _extend(data: Patterns, sample: Patterns, labels: np.ndarray, k: int) -> np.ndarray:
     """Label every pattern by the nearest centre of a sample's clusters."""
     table = np.zeros((data.sparse.width, padded(k)))
@@ -96,7 +105,8 @@ def _search(
     if not refine or k in (1, n):
         return labels
     if cheap_tries:
-        labels, error = jumps(rows, labels, error, k, min(cheap_tries, 3 * k), state)
+        tries = min(8 * cheap_tries, (3 if n < 120 else 10) * k)
+        labels, error = jumps(rows, labels, error, k, tries, state)
     for turn in range(2 + k // 15):
         if cheap_tries < 16 or n > 200:
             trial, heat = labels.copy(), _HEAT * noise_variance(rows, everyone, labels, k)

@@ -80,13 +80,15 @@ class LatentClasses(PatternClusterer):
         check_whole("n_init", self.n_init)
         search = Search(data, seed, bool(self.prior))
         starts, most = 0 if self.prior else int(self.n_init), min(self.max_clusters, len(data))
-        if self.n_clusters != "auto":
-            self._require_patterns(data)
-            states = [search.at(int(self.n_clusters), starts)]
+        if self.n_clusters == "auto" and self.prior:
+            self.evidence_, best = search.path(most)
         else:
-            states = [search.at(k, starts) for k in range(1, most + 1)]
-        self.evidence_ = {state.k: search.evidence(state) for state in states}
-        best = max(states, key=search.evidence)
+            ks = range(1, most + 1) if self.n_clusters == "auto" else [int(self.n_clusters)]
+            if self.n_clusters != "auto":
+                self._require_patterns(data)
+            states = [search.at(k, starts) for k in ks]
+            self.evidence_ = {state.k: search.evidence(state) for state in states}
+            best = max(states, key=search.evidence)
         self._data, self._clusters = data, search.clusters(best)
         model = self._clusters.model
         self.rates_, self.shares_ = model["rates"], model["shares"]

@@ -1,6 +1,8 @@
 """The search for latent classes: starts, moves out of local optima, and the path over k."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from heapq import nlargest
 from typing import NamedTuple
 
 import numpy as np
@@ -8,14 +10,17 @@ import numpy as np
 from analytics.clustering import kmeans_search
 from analytics.clustering.algorithm import Clusters
 from analytics.clustering.kernels import LANES, SparseRows, random_state
-from analytics.clustering.kmeans_kernel import best_start
+from analytics.clustering.kmeans_kernel import START_PASSES, best_start, halve_each
 from analytics.clustering.latent_kernel import drop_losses, new_prior, settle, without
 from analytics.clustering.patterns import Patterns
 
 MISSING = 0.5
 """What stands for a missing cell in patterns that are not `binary`."""
 
-_PASSES, _SHORT, _TOLERANCE = 30, 4, 0.02
+_PASSES, _SHORT, _TOLERANCE = 30, 2, 0.02
+_FEW = 120  # patterns
+_MANY = 12  # from this many classes on, a start needs the full k-means search and spare classes
+_FIRST_PRIOR = new_prior()
 _NO_PRIOR = np.zeros((0, 0))
 
 
@@ -69,20 +74,49 @@ class Search:
     def evidence(self, state: State) -> float:
         """The log evidence for the state's k; without the prior, minus half the BIC."""
         parameters = state.k - 1 if self.bayes else state.k * (self.d + 1) - 1
-        return state.fit - parameters / 2 * np.log(max(self.total, 2))
+        return state.fit - parameters / 2 * float(np.log(max(self.total, 2)))
 
     def at(self, k: int, starts: int = 0) -> State:
         """Return the best model found with k classes, from k-means and `starts` random starts."""
-        state = self._from(kmeans_search.fit(self.filled, k, self.seed).labels, k, _PASSES)
+        state = self._down_to(self._start(k + self._spare(k) * (k >= _MANY)), k)
         if k > 1 and starts:
-            random = np.random.default_rng([self.seed, k])
-            tried = (
-                self._from(random.integers(k, size=len(self.data)), k, 20, 0.5)
-                for _ in range(starts)
-            )
-            for trial in sorted(tried, key=lambda s: -s.fit)[: 1 + starts // 5]:
-                state = _better(state, self._settled(trial.members, k, trial.prior, _PASSES))
-        return self._finished(self._improved(state))
+            draws = np.random.default_rng([self.seed, k]).integers
+            tried = (self._from(draws(k, size=len(self.data)), k, 20, 0.5) for _ in range(starts))
+            for trial in nlargest(1 + starts // 5, tried, key=lambda s: s.fit):
+                state = _better(state, self._settled(trial.members, k, trial.prior))
+        if len(self.data) > _FEW or state.fit > self._unclustered + 1:
+            state = self._improved(state)
+        if self.bayes:
+            return state
+        return self._settled(state.members, k, state.prior, 5000, 1e-9 * self.total)
+
+    def path(self, most: int) -> tuple[dict[int, float], State]:
+        """Return the evidence for each k from 1 to `most`, and the model that has the highest.
+
+        Classes are dropped one at a time from a fit with too many. Only around the peak is the
+        full search worth its time.
+        """
+        state = best = self._start(min(most + 1, len(self.data)), rough=True)
+        evidence: dict[int, float] = {}
+        while True:
+            if state.k <= most:
+                evidence[state.k] = self.evidence(state)
+                best = state if best.k > most or evidence[state.k] >= evidence[best.k] else best
+            if state.k == 1:
+                break
+            state = self._shrunk(state, max(_SHORT, _PASSES * 4 // state.k))
+        best = self._improved(self._settled(best.members, best.k, best.prior))
+        evidence[best.k] = self.evidence(best)
+        for step in (1, -1):
+            while 1 <= best.k + step <= min(most, len(self.data)):
+                k, random = best.k + step, random_state(self.seed, best.k)
+                trial = self._split(best, 1, random) if step > 0 else self._down_to(best, k)
+                trial = self._improved(trial, patience=1)
+                if self.evidence(trial) <= evidence[best.k]:
+                    evidence[k] = min(max(evidence[k], self.evidence(trial)), evidence[best.k])
+                    break
+                best, evidence[k] = trial, self.evidence(trial)
+        return dict(sorted(evidence.items())), best
 
     def clusters(self, state: State) -> Clusters:
         """Return the state's partition. Classes that win no pattern come last in the model."""
@@ -95,9 +129,26 @@ class Search:
         model = {name: values[order] for name, values in model.items()}
         return Clusters(labels, model, evidence=self.evidence(state))
 
+    @cached_property
+    def _unclustered(self) -> float:
+        """The fit of one class. On few patterns, a start that is no better has nothing to mend."""
+        return self._from(np.zeros(len(self.data), dtype=np.int64), 1, _PASSES).fit
+
+    def _spare(self, k: int) -> int:
+        """How many extra classes give lost ones room to form."""
+        return min(1 + k // 5, len(self.data) - k)
+
+    def _start(self, k: int, rough: bool = False) -> State:
+        if rough or k < _MANY:
+            everyone, random = np.arange(len(self.data)), random_state(self.seed, k)
+            labels = best_start(self.filled.sparse, everyone, k, 3, True, START_PASSES, random)[0]
+        else:
+            labels = kmeans_search.fit(self.filled, k, self.seed).labels
+        # By maximum likelihood, a rate that starts at exactly 0 can never rise.
+        return self._from(labels, k, _PASSES, 0.0 if self.bayes else 0.05)
+
     def _from(self, labels: np.ndarray, k: int, passes: int, doubt: float = 0.0) -> State:
         members = _blank(len(labels), k)
-        doubt = doubt or (0.0 if self.bayes else 0.05)  # a rate of exactly 0 could never rise
         members[:, :k] = doubt / k
         members[np.arange(len(labels)), labels] += 1 - doubt
         return self._settled(members, k, _FIRST_PRIOR if self.bayes else _NO_PRIOR, passes)
@@ -107,57 +158,67 @@ class Search:
         members: np.ndarray,
         k: int,
         prior: np.ndarray,
-        passes: int,
+        passes: int = _PASSES,
         tolerance: float = _TOLERANCE,
     ) -> State:
         prior = prior.copy()
         found = settle(self.rows, self.columns, self.d, members, k, prior, passes, tolerance)
         return State(*found, members, prior)
 
-    def _finished(self, state: State) -> State:
-        if self.bayes:
-            return state
-        return self._settled(state.members, state.k, state.prior, 5000, 1e-9 * self.total)
+    def _improved(self, state: State, patience: int = 0) -> State:
+        """Add some classes and drop as many, for as long as that raises the fit.
 
-    def _improved(self, state: State) -> State:
-        """Split some classes and drop as many, for as long as that raises the fit."""
+        Splitting mends two groups that share a class. Regrouping finds a small group whose
+        patterns are scattered over the other classes, which happens only where some are in doubt.
+        """
         k, failures, random = state.k, 0, random_state(self.seed, state.k)
-        spare = min(1 + k // SPARE, len(self.data) - k)
-        for _ in range(2 + k if k > 1 and spare else 0):
-            trial = self._grown(state, spare, random, GROW)
-            while trial.k > k:
-                trial = self._shrunk(trial, _SHORT if trial.k > k + 1 else _PASSES)
-            failures = 0 if trial.fit > state.fit + 1 else failures + 1
+        spare = self._spare(k)
+        for turn in range(4 + k if k > 1 and spare else 0):
+            faint = len(self.data) > _FEW and state.members.max(axis=1).mean() < 0.97
+            if faint and turn % 4:
+                trial = self._regrouped(state, spare, turn)
+            else:
+                trial = self._split(state, spare, random)
+            trial = self._down_to(trial, k)
+            failures = 0 if trial.fit > state.fit + 2 else failures + 1
             state = _better(state, trial)
-            if failures > k // FAIL:
+            if failures > ((patience or 1 + k // 8) if faint else 0):
                 break
         return state
 
-    def _grown(self, state: State, more: int, random: np.ndarray, passes: int) -> State:
+    def _split(self, state: State, more: int, random: np.ndarray) -> State:
         """Halve the classes whose sum of squares falls most by it."""
-        k, rows = state.k, self.filled.sparse
-        labels, splits = state.scores.argmax(axis=1), []
-        for c in range(k):
-            inside = np.flatnonzero(labels == c)
-            if len(inside) > 1:
-                whole = best_start(rows, inside, 1, 1, True, 1, random)[1]
-                halves, error = best_start(rows, inside, 2, 2, True, 8, random)
-                splits.append((error - whole, c, halves == 1))
+        k, labels = state.k, state.scores.argmax(axis=1)
+        gains, halves = halve_each(self.filled.sparse, np.arange(len(labels)), labels, k, random)
         members = _blank(len(labels), k + more)
         members[:, :k] = state.members[:, :k]
-        for new, (_, c, half) in enumerate(sorted(splits, key=lambda s: s[:2])[:more], k):
+        for new, c in enumerate(np.argsort(-gains, kind="stable")[:more], k):
+            half = (labels == c) & (halves == 1)
             members[half, new], members[half, c] = members[half, c], 0.0
-        return self._settled(members, k + more, state.prior, passes)
+        return self._settled(members, k + more, state.prior, _PASSES // 2)
+
+    def _regrouped(self, state: State, more: int, turn: int) -> State:
+        """Make new classes of the patterns whose own is most in doubt."""
+        k, n = state.k, len(self.data)
+        surest = state.members.max(axis=1)
+        doubtful = np.sort(np.argsort(surest, kind="stable")[: max(n // (2 + turn % 4), more)])
+        labels = kmeans_search.fit(self.filled.take(doubtful), more, self.seed + turn).labels
+        members = _blank(n, k + more)
+        members[:, :k] = state.members[:, :k]
+        members[doubtful] = 0.0
+        members[doubtful, k + labels] = 1.0
+        return self._settled(members, k + more, state.prior)
+
+    def _down_to(self, state: State, k: int) -> State:
+        while state.k > k:
+            state = self._shrunk(state, _SHORT if state.k > k + 1 else _PASSES)
+        return state
 
     def _shrunk(self, state: State, passes: int) -> State:
         """Drop the class that is needed least."""
         losses = drop_losses(state.scores, self.rows.weights) - state.sizes
         members = without(state.members, state.scores, int(losses.argmin()))
         return self._settled(members, state.k - 1, state.prior, passes)
-
-
-SPARE, GROW, FAIL = 8, 12, 12
-_FIRST_PRIOR = new_prior()
 
 
 def _better(state: State, trial: State) -> State:

@@ -61,6 +61,15 @@ class Patterns:
         index = np.sort(order[:size])
         return index, np.maximum(self.weights[index], priority[order[size]])
 
+    def repeated(self, most: int) -> np.ndarray:
+        """Return each pattern's index once per attempt, for code that takes no weights.
+
+        Beyond `most` attempts, that many are taken at even steps.
+        """
+        reached = self.weights.cumsum()
+        n = int(np.clip(round(reached[-1]), 2, most))
+        return reached.searchsorted((np.arange(n) + 0.5) * reached[-1] / n)
+
     def renumber(self, labels: np.ndarray) -> np.ndarray:
         """Number clusters from 0 by falling weight, then by their first pattern."""
         return _renumber(labels.astype(np.int64, copy=False), self.weights)

@@ -51,12 +51,14 @@ class LevelFit:
     """Every solution tried on one level's training attempts, and the one that the rule picks.
 
     `status` is "clustered", "skipped" (too small), "no clear clusters" (no better than shuffled
-    copies) or "no agreement" (no solution qualifies); `reason` says why in a plain sentence.
+    copies or than one cluster) or "no agreement" (no solution qualifies); `reason` says why.
     `variables` are the names kept, in the column order of `patterns`, the distinct training rows,
     which `weights` attempts each share. `dropped` gives the reason for each other name that was
     offered and occurs on this level. `chosen` is one of `solutions`, by (algorithm, k).
     A pattern is (attempt - `center`) / `scale`; both are None where every variable is 0/1.
     `theta` is the value that ROCK was held to, or None if it searched.
+    `evidence` pairs k, from 1, with its log evidence. `picks` has the solution that each rule
+    would take, if any, whatever the null check says.
     """
 
     level: str
@@ -76,6 +78,8 @@ class LevelFit:
     center: np.ndarray | None = None
     scale: np.ndarray | None = None
     theta: float | None = None
+    evidence: tuple[tuple[int, float], ...] = ()
+    picks: dict[str, tuple[str, int]] = field(default_factory=dict)
 
     def solution(self, algorithm: str, k: int) -> Solution | None:
         return next((s for s in self.solutions if (s.algorithm, s.k) == (algorithm, k)), None)

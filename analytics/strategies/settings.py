@@ -8,6 +8,8 @@ from analytics.clustering import ALGORITHMS
 from analytics.errors import InputError
 from analytics.wording import listing
 
+RULES = ("evidence", "dbi")
+
 
 def _setting(default: Any, title: str, help: str, low: float, high: float) -> Any:
     return field(default=default, metadata={"title": title, "help": help, "min": low, "max": high})
@@ -17,13 +19,27 @@ def _setting(default: Any, title: str, help: str, low: float, high: float) -> An
 class Settings:
     """How levels are clustered.
 
-    Each field's metadata has a `title` and a `help` sentence, and for numbers a `min` and a `max`.
+    Each field's metadata has a `title` and a `help` sentence; a number's has a `min` and a `max`,
+    and a word's has its `choices`.
     """
 
     seed: int = _setting(0, "Seed", "The same data and seed give the same result.", 0, 2**53 - 1)
     algorithms: tuple[str, ...] = field(
-        default=("kmeans", "som", "rock"),
-        metadata={"title": "Algorithms", "help": "A solution needs two of them to agree."},
+        default=("kmeans", "som", "rock", "latent"),
+        metadata={
+            "title": "Algorithms",
+            "help": "Their agreement confirms a solution. On a level with numeric variables, "
+            "Ward stands in for ROCK and a Gaussian mixture for latent classes.",
+        },
+    )
+    rule: str = field(
+        default="evidence",
+        metadata={
+            "title": "Rule for k",
+            "help": "With “evidence”, a latent class model picks k, then DBI and agreement pick "
+            "the solution. With “dbi”, they pick both, as in Fossey (2017).",
+            "choices": RULES,
+        },
     )
     k_min: int = _setting(2, "Smallest k", "The fewest clusters tried on a level.", 2, 100)
     k_max: int = _setting(10, "Largest k", "The most clusters tried on a level.", 2, 100)
@@ -87,6 +103,8 @@ class Settings:
             if "min" in setting.metadata and not (value is None and setting.default is None):
                 object.__setattr__(self, setting.name, _number(setting, value))
         object.__setattr__(self, "algorithms", _algorithms(self.algorithms))
+        if not isinstance(self.rule, str) or self.rule not in RULES:
+            raise InputError(f"There is no rule {self.rule!r}. Choose from {listing(RULES)}.")
         if self.k_min > self.k_max:
             raise InputError(f"k_min ({self.k_min}) must not be above k_max ({self.k_max}).")
         if self.null_copies and 1 / (self.null_copies + 1) > self.null_alpha:

@@ -10,11 +10,12 @@ import pandas as pd
 from analytics.clustering import ALGORITHMS, Clusters, rock_search
 from analytics.clustering.patterns import Patterns, distinct
 from analytics.strategies import screening
-from analytics.strategies.choosing import lowest_dbi
+from analytics.strategies.choosing import decide, weighed_on
 from analytics.strategies.results import Agreement, LevelFit, NullCheck, Solution
 from analytics.strategies.settings import Settings
 from analytics.tasks import task_seed
 from analytics.validity.agreement import compare
+from analytics.validity.evidence import Bins
 from analytics.validity.null import null_p_value, shuffle_columns
 from analytics.validity.separation import davies_bouldin
 from analytics.wording import listing
@@ -23,6 +24,7 @@ SHUFFLED_ATTEMPTS = 500
 """The most attempts in the shuffled copy on which the algorithms' agreement is measured."""
 
 _Pair = tuple[int, str, str]
+_Found = dict[str, list[tuple[int, Clusters | Exception]]]
 
 
 def fit_level(
@@ -44,10 +46,11 @@ def fit_level(
     rows = screening.rescale(X, center, scale)
     data, index = distinct(rows)
     n_students = len(np.unique(students))
+    too_small = screening.skip_reason(len(X), n_students, len(kept), len(data), settings)
     fit = LevelFit(
         level=level,
-        status="skipped",
-        reason=screening.skip_reason(len(X), n_students, len(kept), len(data), settings),
+        status="skipped" if too_small else "clustered",
+        reason=too_small,
         n_attempts=len(X),
         n_students=n_students,
         variables=tuple(names[column] for column in kept),
@@ -58,18 +61,20 @@ def fit_level(
         scale=scale,
         theta=settings.theta,
     )
-    if fit.reason:
+    if too_small:
         return fit
 
     order = np.lexsort((index, students))
     rows, students = rows[order], students[order]
     ks = screening.k_range(len(data), settings)
-    algorithms = [name for name in settings.algorithms if _applies(fit, name)]
-    solutions, notes = _sweep(fit, data, algorithms, ks, settings)
+    algorithms = algorithms_on(fit, settings.algorithms)
+    found = _run(fit, data, algorithms, ks, settings)
+    solutions, notes = _solutions(data, found, settings)
     if ks[-1] < settings.k_max:
         notes.append(f"k stops at {ks[-1]}: the attempts show only {len(data)} distinct patterns.")
     notes += [
-        f"{ALGORITHMS[name].title} needs 0/1 variables, so it is off here: the level has "
+        f"{ALGORITHMS[ALGORITHMS[name].stand_in].title} stands in for {ALGORITHMS[name].title}, "
+        "which needs 0/1 variables: the level has "
         f"{listing(np.array(fit.variables)[numeric], most=3)}."
         for name in settings.algorithms
         if name not in algorithms
@@ -82,7 +87,13 @@ def fit_level(
         shuffled = _shuffled_kappas(fit, rows, algorithms, ks, settings)
     agreements = _agreements(solutions, data.weights, shuffled)
     fit = replace(fit, solutions=solutions, agreements=agreements, null=null, notes=tuple(notes))
-    return _decide(fit, settings)
+    return decide(replace(fit, evidence=_evidence(fit, data, ks, found, settings)), settings)
+
+
+def algorithms_on(fit: LevelFit, algorithms: Sequence[str]) -> list[str]:
+    """Return the algorithms that run on a level when these are asked for."""
+    names = {name if _applies(fit, name) else ALGORITHMS[name].stand_in for name in algorithms}
+    return [name for name in ALGORITHMS if name in names]
 
 
 def encode(fit: LevelFit, X: np.ndarray) -> np.ndarray:
@@ -147,7 +158,8 @@ def at_theta(fit: LevelFit, theta: float | None, settings: Settings) -> LevelFit
     if fit.status == "skipped" or settings.theta == fit.theta or not redo:
         return fit
     data = training_patterns(fit)
-    fresh, notes = _sweep(fit, data, redo, screening.k_range(len(data), settings), settings)
+    found = _run(fit, data, redo, screening.k_range(len(data), settings), settings)
+    fresh, notes = _solutions(data, found, settings)
     kept = [s for s in fit.solutions if s.algorithm not in redo]
     solutions = tuple(sorted([*kept, *fresh], key=lambda s: list(ALGORITHMS).index(s.algorithm)))
     shuffled = {
@@ -163,7 +175,7 @@ def at_theta(fit: LevelFit, theta: float | None, settings: Settings) -> LevelFit
         notes=(*notes, *(note for note in fit.notes if not note.startswith(titles))),
         theta=settings.theta,
     )
-    return _decide(fit, settings)
+    return decide(fit, settings)
 
 
 def rock_reach(fit: LevelFit, settings: Settings) -> pd.DataFrame:
@@ -191,17 +203,37 @@ def _solution(
     return Solution(algorithm, k, clusters.labels, dbi, clusters.theta, clusters.model)
 
 
-def _sweep(
-    fit: LevelFit, data: Patterns, algorithms: Sequence[str], ks: range, settings: Settings
+def _evidence(
+    fit: LevelFit, data: Patterns, ks: range, found: _Found, settings: Settings
+) -> tuple[tuple[int, float], ...]:
+    """Return the log evidence for one cluster and for each k, whichever algorithms are chosen."""
+    name = weighed_on(fit)
+    more = _run(fit, data, [name], [1] if name in found else [1, *ks], settings)[name]
+    tried = [(k, c) for k, c in [*more, *found.get(name, [])] if isinstance(c, Clusters)]
+    if fit.center is None:
+        return tuple((k, c.evidence) for k, c in tried if c.evidence is not None)
+    bins = Bins(data)
+    return tuple((k, bins.evidence(c.labels)) for k, c in tried)
+
+
+def _run(
+    fit: LevelFit, data: Patterns, algorithms: Sequence[str], ks: Sequence[int], settings: Settings
+) -> _Found:
+    return {
+        name: _try_each(name, data, ks, task_seed(settings.seed, fit.level, name), settings.theta)
+        for name in algorithms
+    }
+
+
+def _solutions(
+    data: Patterns, found: _Found, settings: Settings
 ) -> tuple[tuple[Solution, ...], list[str]]:
     """Return the solutions that have k clusters, and notes, each led by its algorithm's title."""
     solutions, notes = [], []
     rows = data.rows.astype(np.float64)
-    for name in algorithms:
-        algorithm = ALGORITHMS[name]
-        seed = task_seed(settings.seed, fit.level, name)
-        missed = []
-        for k, clusters in _try_each(name, data, ks, seed, settings.theta):
+    for name, tried in found.items():
+        algorithm, missed = ALGORITHMS[name], []
+        for k, clusters in tried:
             if isinstance(clusters, Exception):
                 notes.append(f"{algorithm.title} failed at k = {k}: {clusters}")
             elif clusters.labels.max() + 1 != k:
@@ -247,27 +279,6 @@ def _shuffled_kappas(
     """Return the kappa that each pair of algorithms reaches on one shuffled copy."""
     copy = shuffle_columns(rows, task_seed(settings.seed, fit.level, "shuffled"))
     data = distinct(copy[:SHUFFLED_ATTEMPTS])[0]
-    solutions = _sweep(fit, data, algorithms, ks[: max(len(data) - ks[0] + 1, 0)], settings)[0]
+    found = _run(fit, data, algorithms, ks[: max(len(data) - ks[0] + 1, 0)], settings)
+    solutions = _solutions(data, found, settings)[0]
     return {(p.k, p.first, p.second): p.kappa for p in _agreements(solutions, data.weights, {})}
-
-
-def _decide(fit: LevelFit, settings: Settings) -> LevelFit:
-    """Set the status, the reason and the chosen solution."""
-    if fit.null and not fit.null.passed:
-        reason = (
-            "The attempts form groups no more than they do with each variable shuffled "
-            f"(p = {fit.null.p_value:.2g})."
-        )
-        return replace(fit, status="no clear clusters", reason=reason, chosen=None)
-    chosen = lowest_dbi(fit.solutions, fit.agreements, settings.min_kappa)
-    bar = f"kappa of {settings.min_kappa:.2f} or more"
-    if chosen is None:
-        reason = f"No two algorithms agree at any k with {bar}."
-        if len({s.algorithm for s in fit.solutions}) == 1:
-            reason = "Only one algorithm ran, so no other could confirm its clusters."
-        return replace(fit, status="no agreement", reason=reason, chosen=None)
-    reason = (
-        f"{ALGORITHMS[chosen[0]].title} at k = {chosen[1]} has the lowest DBI among solutions "
-        f"with {bar} against another algorithm."
-    )
-    return replace(fit, status="clustered", reason=reason, chosen=chosen)

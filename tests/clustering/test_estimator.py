@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.utils.estimator_checks import check_estimator
 
-from analytics.clustering import ALGORITHMS, ROCK, SOM, KMeans
+from analytics.clustering import ALGORITHMS, ROCK, SOM, KMeans, LatentClasses
 from analytics.clustering.patterns import distinct
 from analytics.errors import InputError
 from tests.reference import planted, same_partition
 
-every = pytest.mark.parametrize("make", [KMeans, SOM, ROCK])
+every = pytest.mark.parametrize("make", [KMeans, SOM, ROCK, LatentClasses])
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -59,7 +59,7 @@ def test_any_array_or_frame_gives_the_same_clusters(make):
         assert (make(3).fit_predict(form) == expected).all()
 
 
-@pytest.mark.parametrize("make", [KMeans, ROCK])
+@pytest.mark.parametrize("make", [KMeans, ROCK, LatentClasses])
 def test_more_clusters_than_distinct_rows_is_refused(make):
     with pytest.raises(InputError, match="2 distinct rows"):
         make(3).fit([[0, 1], [1, 0]] * 3)
@@ -75,6 +75,9 @@ def test_more_clusters_than_distinct_rows_is_refused(make):
         (SOM(2, epochs=0), [[0], [1]], "epochs"),
         (ROCK(2, theta=1.5), [[0], [1]], "1.5"),
         (ROCK(2), [[0], [2.5]], "2.5"),
+        (LatentClasses(), [[0], [0.5]], "0.5"),
+        (LatentClasses("best"), [[0], [1]], "'best'"),
+        (LatentClasses(max_clusters=0), [[0], [1]], "max_clusters"),
     ],
 )
 def test_bad_input_is_named(estimator, X, message):

@@ -27,6 +27,7 @@ def test_equal_settings_are_equal_however_they_were_typed():
         ({"rare": True}, "rare"),
         ({"algorithms": ("dbscan",)}, "'dbscan'"),
         ({"algorithms": ()}, "No algorithm"),
+        ({"rule": "bic"}, "no rule 'bic'"),
         ({"null_copies": 10}, "no level could pass"),
     ],
 )

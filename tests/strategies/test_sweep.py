@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score, davies_bouldin_score
 
-from analytics.clustering import kmeans_search
+from analytics.clustering import ALGORITHMS, kmeans_search
 from analytics.strategies import sweep
 from analytics.strategies.settings import Settings
 from analytics.tasks import run_tasks
@@ -33,7 +33,8 @@ def fit():
 
 
 def test_planted_clusters_are_found(fit):
-    assert fit.status == "clustered"
+    assert (fit.status, fit.chosen[1]) == ("clustered", 3)
+    assert [k for k, _ in fit.evidence] == list(range(1, 11))
     assert kappa(sweep.assign(fit, fit.solution(*fit.chosen), X), TRUTH) > 0.9
     assert (fit.n_attempts, fit.n_students, fit.weights.sum()) == (160, 120, 160)
 
@@ -42,7 +43,7 @@ def test_figures_equal_those_of_the_attempts_themselves(fit):
     labels = {(s.algorithm, s.k): sweep.assign(fit, s, X) for s in fit.solutions}
     for s in fit.solutions:
         assert s.dbi == pytest.approx(davies_bouldin_score(X, labels[s.algorithm, s.k]), abs=1e-3)
-    assert len(fit.agreements) == 27
+    assert sum(pair.second != "latent" for pair in fit.agreements) == 27
     for pair in fit.agreements:
         a, b = labels[pair.first, pair.k], labels[pair.second, pair.k]
         assert pair.kappa == pytest.approx(kappa(a, b))
@@ -66,6 +67,25 @@ def test_noise_gets_no_clusters():
     fits = [fit_rows(rng.random((120, 8)) < rng.uniform(0.1, 0.6, 8)) for _ in range(40)]
     assert sum(f.status == "no clear clusters" and f.chosen is None for f in fits) >= 38
     assert all(f.solutions for f in fits)
+
+
+@pytest.mark.parametrize("numeric", [(), range(6)])
+def test_evidence_alone_sees_that_noise_is_one_cluster(numeric):
+    for seed in range(5):
+        skewed = np.random.default_rng(seed).lognormal(size=(200, 6))
+        noise = fit_rows(
+            skewed if numeric else skewed > 1.5, Settings(null_copies=0), None, numeric
+        )
+        assert (noise.status, noise.chosen) == ("no clear clusters", None)
+        assert "single cluster" in noise.reason
+
+
+def test_evidence_is_the_same_whether_or_not_latent_classes_are_chosen(fit):
+    assert fit_rows(X, Settings(algorithms=("kmeans", "rock"))).evidence == fit.evidence
+
+
+def test_a_class_of_28_gets_its_three_clusters():
+    assert fit_rows(X[:28], Settings(rare=2), np.arange(28)).chosen[1] == 3
 
 
 def test_no_agreement_picks_nothing():
@@ -125,14 +145,15 @@ def test_one_failed_k_leaves_a_note_and_the_rest_go_on(monkeypatch):
     assert [s.k for s in result.solutions if s.algorithm == "kmeans"] == [2, 3, *range(5, 11)]
 
 
-def test_numeric_variables_are_scaled_filled_and_turn_rock_off():
+def test_numeric_variables_are_scaled_filled_and_get_stand_ins():
     seconds = np.random.default_rng(0).normal(1000 + 500 * TRUTH, 50)
     seconds[:4] = np.nan
     raw = np.column_stack([X, seconds, np.full(160, np.nan), np.full(160, 7)])
     mixed = fit_rows(raw, numeric=[12, 13, 14])
     assert set(mixed.dropped) == {"v13", "v14"}
-    assert {s.algorithm for s in mixed.solutions} == {"kmeans", "som"}
-    assert any("ROCK needs 0/1" in note and "v12" in note for note in mixed.notes)
+    assert {s.algorithm for s in mixed.solutions} == {"kmeans", "som", "gaussian", "ward"}
+    assert mixed.chosen[1] == 3
+    assert any("Ward stands in for ROCK" in note and "v12" in note for note in mixed.notes)
     assert sweep.solve(mixed, "rock", 3, 0.5, SETTINGS) is None
     rows = sweep.encode(mixed, raw[:, :13])
     assert (rows[:4, 12] == 0).all()
@@ -142,8 +163,9 @@ def test_numeric_variables_are_scaled_filled_and_turn_rock_off():
     assert kappa(sweep.assign(mixed, mixed.solution("som", 3), later), TRUTH) > 0.95
 
 
-@pytest.mark.parametrize("algorithm", ["kmeans", "som", "rock"])
-def test_new_attempts_go_by_the_model(fit, algorithm):
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_new_attempts_go_by_the_model(algorithm):
+    fit = fit_rows(X, Settings(algorithms=algorithm, k_max=3, null_copies=0))
     solution = fit.solution(algorithm, 3)
     new, truth = planted(200, 12, 3, seed=5, p=0.85)
     assert (sweep.assign(fit, solution, fit.patterns) == solution.labels).all()
