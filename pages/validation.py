@@ -45,5 +45,5 @@ columns = ["cluster", "name", "students", "trust", "stability", "agreement", "do
 widgets.table(study.clusters.loc[level].reset_index()[columns], wide=["doubts"])
 st.caption(
     "Stability is the mean Jaccard index when students are resampled; agreement is the Jaccard "
-    f"index with the closest cluster of another algorithm. {findings.TRUST}"
+    f"index with the closest cluster of an independent algorithm. {findings.TRUST}"
 )

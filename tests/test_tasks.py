@@ -88,9 +88,10 @@ def test_tasks_run_on_the_workers_only_inside_the_block(address):
         assert list(run_tasks(os.getpid, [()])) == [os.getpid()]
 
 
-def test_analyze_is_identical_on_dask(address, small):
-    with on_scheduler(address):
-        remote = study_tables(pl.analyze(small))
+def test_analyze_is_identical_on_dask(address, small, playlens, tmp_path):
+    small.save(tmp_path / "here.playlens")
+    playlens("analyze", tmp_path / "here.playlens", "--scheduler", address, "--out", tmp_path / "b")
+    remote = study_tables(pl.open_study(tmp_path / "b"))
     for name, table in study_tables(small).items():
         assert_frame_equal(remote[name], table, check_exact=True)
 

@@ -28,6 +28,11 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=positive, metavar="N", help="threads (default: every core)")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+
+
 def check_out(out: Path, inputs: Iterable[Path | None]) -> None:
     """Refuse, before any long work, an output file that cannot be written or is an input."""
     if any(path and path.resolve() == out.resolve() for path in inputs):

@@ -7,9 +7,9 @@ from typing import Any
 
 from analytics.cli.common import (
     Commands,
+    add_workers,
     check_out,
     command,
-    positive,
     say,
     say_json,
     show_progress,
@@ -28,7 +28,7 @@ def register(commands: Commands) -> None:
     parser = command(commands, "analyze", analyze)
     _add_log(parser)
     parser.add_argument("--seed", type=int, metavar="N")
-    parser.add_argument("--jobs", type=positive, metavar="N", help="threads (default: all cores)")
+    add_workers(parser)
     about = "change a setting, such as k_max=8; may be repeated"
     parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help=about)
     about = "take recipe, settings, overrides and cluster names from this study"
@@ -105,6 +105,7 @@ def parse_settings(pairs: list[str]) -> dict[str, Any]:
 def analyze(arguments: argparse.Namespace) -> None:
     """cluster every level of a log (or, again, of a study) and save a study"""
     from analytics.study import analyze, findings, open_study
+    from analytics.tasks import on_scheduler
 
     check_out(arguments.out, [*arguments.log, arguments.recipe])
     changes = parse_settings(arguments.set)
@@ -118,7 +119,8 @@ def analyze(arguments: argparse.Namespace) -> None:
     else:
         source = _read(arguments, like and like.recipe)
         notes = source.notes
-    study = analyze(source, like=like, jobs=arguments.jobs, progress=show_progress, **changes)
+    with on_scheduler(arguments.scheduler):
+        study = analyze(source, like=like, jobs=arguments.jobs, progress=show_progress, **changes)
     study.save(arguments.out)
     all_notes = dict.fromkeys([*notes, *study.attempts.notes, *study.notes])
     say(*all_notes, findings.study_finding(study), f"Saved {arguments.out}")

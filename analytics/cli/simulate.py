@@ -7,7 +7,15 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from analytics.cli.common import Commands, command, positive, say, say_json, show_progress
+from analytics.cli.common import (
+    Commands,
+    add_workers,
+    command,
+    positive,
+    say,
+    say_json,
+    show_progress,
+)
 from analytics.clustering import ALGORITHMS
 from analytics.errors import InputError
 from analytics.paths import write_files
@@ -66,8 +74,7 @@ def register(commands: Commands) -> None:
     add("--out", type=Path, metavar="DIR", help=about)
     about = "stop at the first data set that finishes after this time"
     add("--minutes", type=float, metavar="N", help=about)
-    add("--jobs", type=positive, metavar="N", help="threads (default: every core)")
-    add("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's workers")
+    add_workers(parser)
     add("--json", action="store_true", help="print the tables as JSON")
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from analytics.recipe import LabelRule
+from analytics.strategies.choosing import rule_sentence
 from analytics.strategies.review import title
 from analytics.strategies.settings import Settings
 from analytics.study import Study
@@ -95,8 +96,7 @@ def methods(study: Study, with_notes: bool = True) -> list[str]:
         f"Each other level was clustered with {listing(map(title, s.algorithms), 10)} for "
         f"k = {s.k_min} to {s.k_max}, up to {s.pattern_share:.0%} of its distinct patterns, with "
         f"seed {s.seed}.{f' ROCK used {theta}.' * ('rock' in s.algorithms)} "
-        f"The solution with the lowest DBI was chosen among those with kappa of {s.min_kappa:.2f} "
-        "or more against another algorithm at the same k. "
+        f"{rule_sentence(s)} "
     ) + (
         f"A level had to beat {s.null_copies} copies with shuffled columns at p ≤ {s.null_alpha:g}."
         if s.null_copies

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from analytics.strategies.choosing import independent
 from analytics.strategies.clusters import Cluster, LevelClusters
 from analytics.strategies.results import LevelFit, Solution
 from analytics.strategies.settings import Settings
@@ -76,7 +77,7 @@ def judge(
         mild = {
             f"it rests on {count(size, 'student')}": WEAK_STUDENTS <= size < SOLID_STUDENTS,
             "it shifts when other students are drawn": WEAK_JACCARD <= steady < SOLID_JACCARD,
-            "no other algorithm finds the same cluster": not agreement >= SOLID_JACCARD,
+            "no independent method finds the same cluster": not agreement >= SOLID_JACCARD,
             "no students were held out to check it": not holdout.any(),
         }
         if holdout.any():
@@ -90,10 +91,10 @@ def judge(
 
 
 def _agreement(fit: LevelFit, solution: Solution) -> np.ndarray:
-    """Each cluster's highest Jaccard index with a cluster of another algorithm at the same k."""
+    """Each cluster's highest Jaccard index with an independent algorithm's at the same k."""
     k = solution.labels.max() + 1
     best = np.zeros(k)
     for other in fit.solutions:
-        if other.k == solution.k and other.algorithm != solution.algorithm:
+        if other.k == solution.k and independent(other.algorithm, solution.algorithm):
             best = np.maximum(best, best_jaccard(solution.labels, other.labels, fit.weights, k))
     return best
