@@ -60,3 +60,12 @@ def test_a_study_file_is_shown_as_saved_and_can_be_calibrated(tmp_path):
     assert now["tracing"].groups.k == 7
     assert now["proficiency"].calibrated
     assert list(now["reliability"].by_skill) == ["x"]
+
+
+def test_level_results_uploaded_as_responses_are_one_click_from_their_scores():
+    app = opened(None, "skills")
+    app.file_uploader[0].upload(
+        "r.csv", b"student,level,trophy\na,x,gold\na,y,\nb,x,silver\nb,y,\n"
+    )
+    next(b for b in app.run().button if b.label == "Score it as level results").click().run()
+    assert evidence(app)["proficiency"].margins.shape == (2, 1, 3)

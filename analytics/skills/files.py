@@ -1,0 +1,91 @@
+"""Telling a user's files apart by their columns, so that they can be given in any order."""
+
+from collections.abc import Iterable
+
+from analytics.errors import InputError
+from analytics.logs import Table, read_tables
+from analytics.logs.files import Source
+from analytics.logs.roles import Proposer
+from analytics.logs.table import stack_tables
+from analytics.recipe import Roles
+from analytics.skills.forms import form_columns, propose_criteria
+from analytics.skills.network import PARENT, PRIMARY
+from analytics.skills.reading import named
+from analytics.skills.responses import PROMPT, RESPONSE
+from analytics.skills.results import LEVEL, OUTCOME
+from analytics.skills.tags import SHARES, TAGGED, TAGS
+
+KINDS = {
+    "log": "a log",
+    "tags": "a tag table",
+    "probabilities": "a probability table",
+    "hierarchy": "a skill hierarchy",
+    "q_matrix": "a Q-matrix",
+    "forms": "Form A and B scores",
+    "tests": "test scores",
+}
+
+
+def sort_files(sources: Iterable[Source], student: str | None = None) -> dict[str, Table]:
+    """Return a table for each of KINDS that is there. Sheets count as files; logs are joined."""
+    found: dict[str, list[Table]] = {}
+    for table in (table for source in sources for table in read_tables(source)):
+        kind = _kind(table, student)
+        if kind or not table.optional:
+            found.setdefault(kind or "log", []).append(table)
+    for kind, tables in found.items():
+        if kind != "log" and len(tables) > 1:
+            raise InputError(
+                f"{tables[0].name} and {tables[1].name} both look like {KINDS[kind]}. "
+                "Keep one of them."
+            )
+    if "forms" in found and "tests" not in found and _has_tests(found["forms"][0]):
+        found["tests"] = found["forms"]
+    return {kind: stack_tables(tables) for kind, tables in found.items()}
+
+
+def describe(files: dict[str, Table]) -> str:
+    return " ".join(f"Read {table.name} as {KINDS[kind]}." for kind, table in files.items())
+
+
+def expect(files: dict[str, Table], kinds: Iterable[str], purpose: str) -> None:
+    """Refuse a file that would otherwise be ignored."""
+    for kind in (kind for kind in files if kind not in kinds):
+        raise InputError(
+            f"{files[kind].name} looks like {KINDS[kind]}, which {purpose} does not use. "
+            "Remove it, or check its column names."
+        )
+
+
+def is_dialogue(log: Table) -> bool:
+    return bool(named(log, PROMPT[0]) and named(log, *RESPONSE))
+
+
+def is_results(log: Table) -> bool:
+    return bool(named(log, *LEVEL) and named(log, *OUTCOME) and not named(log, *RESPONSE))
+
+
+def _has_tests(table: Table) -> bool:
+    return any(map(any, propose_criteria(table, ["", *form_columns(table)]).values()))
+
+
+def _kind(table: Table, student: str | None) -> str | None:
+    given = student and table.find(student)
+    roles = Proposer(table, Roles(student=(given,) if given else None))
+    who = roles.columns("student")
+    if not who or roles.found["student"].sureness == "guess":
+        if named(table, *PARENT):
+            return "hierarchy"
+        if all(named(table, share) for share in SHARES):
+            return "probabilities"
+        if named(table, *TAGS) and named(table, *TAGGED):
+            return "tags"
+        if named(table, *LEVEL) and named(table, *PRIMARY, "difficulty"):
+            return "q_matrix"
+    if not who:
+        return "forms" if form_columns(table) else None
+    if len(table) > 1.5 * len(roles.joined("student").values):
+        return "log"
+    if form_columns(table):
+        return "forms"
+    return "log" if named(table, LEVEL[0], *TAGGED) and not _has_tests(table) else "tests"
