@@ -1,6 +1,6 @@
 """Time k-means, SOM and ROCK beside their peers, on one core, with quality beside time.
 
-    python benchmarks/algorithms.py [kmeans] [som] [rock] [cells]
+    python -m benchmarks.algorithms [kmeans] [som] [rock] [cells]
 
 Needs Linux, and Rscript with cba and kohonen. Times are CPU seconds; * marks a time scaled up
 from a shorter run. The data is simulated, apart from UCI's Mushroom in ../shared/reference.
@@ -18,11 +18,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from simulated import cell, cells, planted
 from threadpoolctl import threadpool_limits
 
-from analytics.clustering import ROCK, SOM, KMeans
-from analytics.validity import kappa
+from analytics.clustering import ALGORITHMS, ROCK, SOM, KMeans
+from analytics.simulation.generator import CELLS, Cell, generate
+from analytics.simulation.published import published
+from benchmarks.simulated import matrix, planted
 
 HERE = Path(__file__).resolve().parent
 MUSHROOM = HERE.parents[1] / "shared" / "reference" / "mushroom.csv"
@@ -80,7 +81,7 @@ def kmeans() -> None:
         for kind, p in (("clear", 0.9), ("faint", 0.3), ("no", 0.05)):
             if (kind, n) == ("no", 100_000):
                 continue  # the peer alone takes most of a minute
-            X = planted(n, width, k, p, seed=n)
+            X = matrix(planted(n, width, k, p, seed=n))
             ours, fit = timed(KMeans(k).fit, X)
             theirs, peer = timed(Lloyd(k, n_init=10, random_state=0).fit, X)
             ratio = sum_of_squares(X, fit.labels_) / sum_of_squares(X, peer.labels_)
@@ -91,8 +92,9 @@ def kmeans() -> None:
 def som() -> None:
     from minisom import MiniSom
 
-    data = [(planted(200, 10, 4, 0.9, 1), 4), (cell(4, 50, 9, 0.3, 1)[0], 4)]
-    for X, k in [*data, (cell(10, 100, 9, 0.6, 1)[0], 10)]:
+    cells = (Cell(4, 50, 9, 0.3), Cell(10, 100, 9, 0.6))
+    for data in (planted(200, 10, 4, 0.9, 1), *(generate(cell, 1) for cell in cells)):
+        X, k = matrix(data), len(data.rates)
         ours, fit = timed(SOM(k).fit, X)
         work = f"SOM {len(X):,} x {X.shape[1]}"
         epochs = (DISSERTATION, 100)  # 100 is kohonen's default
@@ -138,27 +140,28 @@ def design() -> None:
     ours, recovered = np.zeros(3), np.zeros(3, dtype=int)
     jobs: list[Job] = []
     scales = []
-    for row in cells().itertuples():
-        X, truth = cell(row.k, row.mean_size, row.size_variance, row.p, seed=2017)
+    for cell in CELLS:
+        data = generate(cell, 2017)
+        X = matrix(data)
         for column, estimator in enumerate((KMeans, SOM, ROCK)):
-            seconds, fit = timed(estimator(row.k).fit, X)
+            seconds, fit = timed(estimator(cell.k).fit, X)
             ours[column] += seconds
-            recovered[column] += kappa(fit.labels_, truth) >= 0.8
-        amount = max(int(5e7 / (X.size * row.k)), 2)
+            recovered[column] += data.recovery(fit.labels_) >= 0.8
+        amount = max(int(5e7 / (X.size * cell.k)), 2)
         jobs += [
-            ("kmeans_starts", X, row.k, max(amount // 8, 2), 0),
-            ("som_epochs", X, row.k, amount, 0),
-            ("rock", X[:300], row.k, 0, fit.theta_),
+            ("kmeans_starts", X, cell.k, max(amount // 8, 2), 0),
+            ("som_epochs", X, cell.k, amount, 0),
+            ("rock", X[:300], cell.k, 0, fit.theta_),
         ]
         tried = round((1 - fit.theta_) / 0.05)
         scales += [DISSERTATION / job[3] for job in jobs[-3:-1]]
         scales.append(tried * (len(X) / len(X[:300])) ** 2)
     theirs = (in_r(jobs)[:, 0] * scales).reshape(-1, 3).sum(axis=0)
-    published = cells()[["kmeans", "som", "rock"]].sum() / 100
-    for column, title in enumerate(("k-means", "SOM", "ROCK")):
+    for column, name in enumerate(("kmeans", "som", "rock")):
+        title, rates = ALGORITHMS[name].title, [published(cell, name) for cell in CELLS]
         note = (
             f"kappa >= 0.8 in {recovered[column]} of 48; Table 20 expects "
-            f"{published.iloc[column]:.1f} of its 44"
+            f"{sum(rate[0] for rate in rates if rate) / 100:.1f} of its 44"
         )
         show(f"48 cells, {title}", "R, as published *", ours[column], theirs[column], None, note)
     show("48 cells, all three", "R, as published *", ours.sum(), theirs.sum(), 500, "")
@@ -170,9 +173,9 @@ def main() -> None:
     if not set(chosen) <= set(parts):
         sys.exit(__doc__)
     # Compile or load every kernel before any clock starts.
-    for X in (planted(100, 10, 4, 0.5, 0), planted(15_000, 200, 4, 0.5, 0)):
+    for data in (planted(100, 10, 4, 0.5, 0), planted(15_000, 200, 4, 0.5, 0)):
         for estimator in (KMeans(), SOM(), ROCK(max_patterns=200)):
-            estimator.fit(X)
+            estimator.fit(matrix(data))
     print(f"{'Work':39}{'Peer':26}{'Ours s':>9}{'Peer s':>10}{'Ratio':>9}{'Target':>7}  Quality")
     with threadpool_limits(1):
         for name in chosen:

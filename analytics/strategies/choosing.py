@@ -110,8 +110,8 @@ def _by_evidence(fit: LevelFit, min_kappa: float) -> tuple[Pick | None, str, str
     own = fit.solution(weighed_on(fit), k)
     alike = [s for s in fit.solutions if s.k == k and (not own or _same_clusters(fit, own, s))]
     if pick := lowest_dbi(alike, pairs, min_kappa):
-        why = f"has the lowest DBI among solutions with {_bar(min_kappa)} against another algorithm"
-        return pick, "clustered", f"{lead} There, {ALGORITHMS[pick[0]].title} {why}."
+        why = f"Of the solutions there with {_bar(min_kappa)}, the lowest DBI is from"
+        return pick, "clustered", f"{lead} {why} {ALGORITHMS[pick[0]].title}."
     if own:
         used = f"The solution it was measured on is used ({ALGORITHMS[own.algorithm].title})"
         why = f"no independent algorithm confirms it with {_bar(min_kappa)}"
