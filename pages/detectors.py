@@ -44,10 +44,13 @@ text.lines([findings.record(result, label)])
 curve, counts = st.columns(2)
 with curve:
     widgets.chart(charts.roc_figure(result, label), alt="ROC curve")
-    st.caption("ROC curve: catching more costs more false alarms. The area under it is A′.")
+    st.caption(
+        "ROC curve: catching more costs more false alarms, and the area under it is A′. The "
+        "diamond is what the thresholds chosen in training achieved."
+    )
 with counts:
     widgets.chart(charts.confusion_figure(result, label), alt="Confusion table")
-    mean = ", averaged over the repeats" * (result.options.repeats > 1)
+    mean = ", averaged over the repeats" * bool(result.measured.loc[label, "repeats"] > 1)
     st.caption(f"Confusion table: held-out clips by who said what{mean}.")
 text.lines([findings.feature_finding(result, label)])
 features = findings.feature_table(result, label)
@@ -67,6 +70,8 @@ if len(result.comparison):
     st.subheader("Feature sets on identical folds")
     text.lines([findings.comparison_finding(result)])
     widgets.table(findings.comparison_table(result), height="content")
+elif result.fields and not result.transferred:
+    st.caption("Under Data and settings, “Compare feature sets” shows what the extra features add.")
 
 if study.levels:
     beside_map(study, session.cohort(study), study.levels)

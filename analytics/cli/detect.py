@@ -59,10 +59,10 @@ def register(commands: Commands) -> None:
 
     add = parser.add_argument_group("method").add_argument
     add("--compare", action="store_true", help="compare feature sets on identical folds")
-    add("--repeats", type=positive, metavar="N", help="deal the five folds N times (default: 1)")
+    add("--repeats", type=positive, metavar="N", help="deal the folds N times (default: 1 or 5)")
     add("--most-features", type=positive, metavar="N", help="select at most N (default: 8)")
     add("--models", metavar="A,B", help="classifiers to try, such as logistic,bayes (default: all)")
-    add("--thorough", action="store_true", help="select features for every classifier (slow)")
+    add("--thorough", action="store_true", help="select for every classifier (very slow)")
     add("--seed", type=int, metavar="N")
 
 
@@ -74,6 +74,10 @@ def detect(arguments: argparse.Namespace) -> None:
     a = arguments
     if a.out:
         check_out(a.out, [*a.data, a.observations, a.recipe, a.tags, a.using])
+        if not a.study and a.out.is_file() and a.out.stat().st_size:
+            held = open_study(a.out)
+            if held.levels or set(held.evidence) - {"detectors"}:
+                raise InputError(f"{a.out} holds other results. To keep them, add --study {a.out}.")
     elif a.study or a.using:
         raise InputError("Give --out too, to say where the result goes.")
     study = open_study(a.study) if a.study else Study()

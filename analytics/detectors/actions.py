@@ -101,6 +101,7 @@ def read_actions(log: Log, given: Fields | None = None, tags: Source | None = No
         share = f"{count(missing, 'action')} ({missing / len(skill):.0%})"
         notes.append(f'No skill tag on {share}; these count as one skill, "{NO_SKILL}".')
 
+    outcome = _when_known(events, notes)
     answer, student = fold_case(column(found.answer))[0], events["student"].cat.codes.to_numpy()
     classes = log.students.get("group", pd.Series(np.nan, log.students.index))
     first = ~events["attempt_id"].duplicated()
@@ -114,8 +115,8 @@ def read_actions(log: Log, given: Fields | None = None, tags: Source | None = No
             "visit": events["attempt_id"].to_numpy(np.int64) * len(problem.values) + problem.codes,
             "attempt": attempt,
             "action": action.codes,
-            "correct": events["outcome"] == 1,
-            "wrong": events["outcome"] == 0,
+            "correct": outcome == 1,
+            "wrong": outcome == 0,
             "hint": hint,
             "scaffold": says(action, "(?i)scaffold"),
             "answer": np.where(answer.filled, answer.codes, -1),
@@ -136,6 +137,16 @@ def read_actions(log: Log, given: Fields | None = None, tags: Source | None = No
     table, places = (frame.iloc[order].reset_index(drop=True) for frame in (table, places))
     untagged = None if before is None else _codes(before)[order]
     return Actions(table, places, found, untagged, tuple(notes))
+
+
+def _when_known(events: pd.DataFrame, notes: list[str]) -> pd.Series:
+    """Return each event's outcome. A result copied onto an attempt's rows counts at its end."""
+    attempts = events.groupby("attempt_id")["outcome"].agg(["count", "min", "max"])
+    several = attempts[attempts["count"] > 1]
+    if len(several) < 20 or (several["min"] < several["max"]).any():
+        return events["outcome"]
+    notes.append("The outcome never changes within an attempt, so it counts at the attempt's end.")
+    return events["outcome"].mask(events["attempt_id"].duplicated(keep="last"))
 
 
 def _codes(skills: pd.Series) -> np.ndarray:

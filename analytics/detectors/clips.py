@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from analytics.logs.column import Column, fold_case
 from analytics.logs.events import Report, students_of
 from analytics.logs.files import Source
 from analytics.logs.profile import words
+from analytics.logs.table import name_key
 from analytics.logs.values import MISSING, among
 from analytics.wording import count, listing
 
@@ -24,15 +26,19 @@ ORIGINAL, EVERYTHING = "Original", "All features"
 GROUPS = {"class features": CLASS_FEATURES, "answer features": ANSWER_FEATURES}
 _UNLABELLED = tuple(mark for mark in MISSING if mark != "none")  # "none" is a state
 _ID = re.compile(r"(.* )?(id|uid|uuid)|row|index|clip|(row|clip) (no|number)|(unnamed|column) \d+")
+_OBSERVED = re.compile(
+    r"(is|was)?(bored(om)?|confus(ed|ion)|frustrat(ed|ion)|(engaged)?concentrat(ed|ing|ion)|engaged"
+    r"|(on|off)task|gaming|affect|emotion|label|observer|coder)(code)?"
+)
 LABEL_NAMES = r".*(affect|emotion|label|offtask|behaviou?r).*|state|code|observation|target|class|y"
 
 
 @dataclass(frozen=True, eq=False)
 class Unobserved:
-    """Clips to apply detectors to. `features` makes only the columns that are asked for."""
+    """Clips to apply detectors to. `features` makes only the columns and rows asked for."""
 
     table: pd.DataFrame
-    features: Callable[[Sequence[str]], pd.DataFrame]
+    features: Callable[[Sequence[str], slice], pd.DataFrame]
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +87,8 @@ def read_clips(
     taken = {student, *label_columns, *_matching(table.names, ignore, table)}
     features = _features(table, [name for name in table.names if name not in taken], report.notes)
     check_size(int(observed.sum()), features.shape[1], table.name)
+    if gaps := int(features[keep].isna().sum().sum()):
+        report.notes.append(f"The training median stands in for {count(gaps, 'empty cell')}.")
 
     names = tuple(features)
     groups = {title: [n for n in map(table.find, own) if n] for title, own in GROUPS.items()}
@@ -92,13 +100,19 @@ def read_clips(
             f"{count(len(unmatched), 'row')} could not be used: "
             f"{listing(unmatched['reason'].unique(), 3)}."
         )
+    if rows["student"][observed].is_unique:
+        report.notes.append(
+            f'No two clips share a value of "{student}". If it is not the student, one student\'s '
+            "clips are on both sides of the test and the figures are too high."
+        )
     order, rest = steady_order(rows, features, labels, observed), keep & ~observed
+    others = features[rest]
     return Clips(
         **in_order(order, table=rows, features=features, labels=labels),
         usual_labels=usual,
         sets=feature_sets(names, groups),
         unmatched=unmatched.sort_values("line", ignore_index=True),
-        unobserved=Unobserved(rows[rest].reset_index(drop=True), lambda _: features[rest]),
+        unobserved=Unobserved(rows[rest].reset_index(drop=True), lambda _, part: others[part]),
         notes=(*table.notes, *report.notes),
         simulated="simulated" in table.name.casefold(),
         key_column=student,
@@ -110,9 +124,12 @@ def table_clips(source: Source, student: str) -> Unobserved:
     table = read_table(source)
     students = table.column(table.need(student, "the student")).series()
 
-    def features(names: Sequence[str]) -> pd.DataFrame:
-        found = {n: _numbers(table, table.need(n, "a detector's feature"), True) for n in names}
-        return pd.DataFrame(found)
+    @cache
+    def numbers(name: str) -> np.ndarray | None:
+        return _numbers(table, table.need(name, "a detector's feature"), needed=True)
+
+    def features(names: Sequence[str], part: slice) -> pd.DataFrame:
+        return pd.DataFrame({name: numbers(name) for name in names}, copy=False)[part]
 
     return Unobserved(pd.DataFrame({"student": students, "line": table.lines}), features)
 
@@ -140,7 +157,8 @@ def read_labels(table: Table, names: Sequence[str]) -> tuple[pd.DataFrame, tuple
                 f'The label "{name}" has {len(sizes):,} different values, and at most '
                 f"{MOST_STATES} states are supported. Choose the column that holds what was seen."
             )
-        if np.isfinite(said).sum() > 0.9 * (~blank).sum() and not sizes.index.str.isdigit().all():
+        nearly = np.isfinite(said).sum() > 0.9 * (~blank).sum() and {0, 1} <= set(said)
+        if nearly and not sizes.index.str.isdigit().all():
             odd = np.flatnonzero(np.isnan(said) & ~blank)[0]
             raise InputError(
                 f'The label "{name}" is yes or no, but line {table.lines[odd]} has '
@@ -201,15 +219,21 @@ def _matching(names: Sequence[str], patterns: Sequence[str], table: Table) -> li
 
 
 def _features(table: Table, names: Sequence[str], notes: list[str]) -> pd.DataFrame:
-    found, text = {}, []
+    found, text, seen = {}, [], []
     ids = [name for name in names if _ID.fullmatch(words(name))]
     # By name, so that the order of the columns cannot settle a tie between two features.
     for name in sorted(set(names) - set(ids), key=lambda name: (words(name), name)):
         if (numbers := _numbers(table, name)) is None:
             text.append(name)
+        elif _OBSERVED.fullmatch(name_key(name)) and pd.Series(numbers).nunique() <= MOST_STATES:
+            seen.append(name)
         elif np.isfinite(numbers).any():
             found[name] = numbers
-    for left_out, why in ((ids, "they look like ids"), (text, "they hold text")):
+    for left_out, why in (
+        (ids, "they look like ids"),
+        (seen, "they look like observations, which new clips will not have"),
+        (text, "they hold text"),
+    ):
         if shown := [name for name in left_out if table.column(name).filled.any()]:
             notes.append(f"Columns not used as features, since {why}: {listing(shown, 8)}.")
     features = pd.DataFrame(found)
@@ -218,8 +242,6 @@ def _features(table: Table, names: Sequence[str], notes: list[str]) -> pd.DataFr
             f"{table.name} has no column of numbers that varies, so there are no features. "
             "If it is a log of events, give the field observations too."
         )
-    if gaps := int(features.isna().sum().sum()):
-        notes.append(f"The training clips' median stands in for {count(gaps, 'empty cell')}.")
     return features
 
 

@@ -24,6 +24,7 @@ from analytics.tasks import Progress, task_seed
 from analytics.wording import count, listing
 
 FEW_STUDENTS = 20
+_BATCH = 20_000  # clips flagged at once, which bounds memory
 _PLAIN = "\0plain"
 
 
@@ -39,7 +40,7 @@ def detect(
     sets = clips.sets if chosen.compare else dict([*clips.sets.items()][-1:])
     if chosen.compare and len(sets) < 2:
         notes.append("There is only one set of features, so nothing was compared.")
-    meter = _Meter(progress, len(labels) * (chosen.repeats * FOLDS + 1))
+    meter = _Meter(progress, sum(chosen.deals(clips.labels[n]) * FOLDS + 1 for n in labels))
     with _lean():
         runs = {label: _run(clips, label, sets, chosen, meter) for label in labels}
 
@@ -47,6 +48,13 @@ def detect(
         frames = {label: getattr(run, part) for label, run in runs.items()}
         return pd.concat(frames, names=["label"]).reset_index(0).reset_index(drop=True)
 
+    for label, run in runs.items():
+        perfect = run.features["feature"][(run.features["a_prime_alone"] - 0.5).abs() > 0.499]
+        if len(perfect):
+            notes.append(
+                f'{listing(perfect)} alone gives "{label}" away. If that is made from the label, '
+                "leave it out of the features."
+            )
     detectors = {label: run.detector for label, run in runs.items()}
     comparison = stacked("comparison")
     return Detection(
@@ -58,7 +66,7 @@ def detect(
         candidates=stacked("candidates"),
         comparison=comparison if len(sets) > 1 else comparison[:0],
         unmatched=clips.unmatched,
-        applied=_flagged(detectors, clips.unobserved),
+        applied=_flagged(detectors, clips.unobserved, meter.tick),
         fields=clips.fields,
         key_column=clips.key_column,
         simulated=clips.simulated,
@@ -90,11 +98,16 @@ def apply_detectors(
     )
 
 
-def _flagged(detectors: dict[str, Detector], clips: Unobserved) -> pd.DataFrame:
-    flags = {
-        flag_column(label): detector.predict(clips.features(detector.features))
-        for label, detector in detectors.items()
-    }
+def _flagged(
+    detectors: dict[str, Detector], clips: Unobserved, tick: Callable[[], None] = lambda: None
+) -> pd.DataFrame:
+    flags = {flag_column(label): np.zeros(len(clips.table), bool) for label in detectors}
+    for start in range(0, len(clips.table), _BATCH):
+        part = slice(start, start + _BATCH)
+        for label, detector in detectors.items():
+            features = clips.features(detector.features, part)
+            flags[flag_column(label)][part] = detector.predict(features)
+        tick()
     return clips.table.assign(**flags)
 
 
@@ -182,7 +195,8 @@ def _run(
     X, y = values.to_numpy(dtype=float), (clips.labels[label][labelled] == 1).to_numpy()
     columns = {name: values.columns.get_indexer(names).tolist() for name, names in sets.items()}
     main, student = [*sets][-1], pd.factorize(table["student"], sort=True)[0]
-    dealt = [student_folds(student, y, task_seed(options.seed, r)) for r in range(options.repeats)]
+    seeds = (task_seed(options.seed, n) for n in range(options.deals(clips.labels[label])))
+    dealt = [student_folds(student, y, seed) for seed in seeds]
 
     def trainer(rows: np.ndarray, folds: np.ndarray) -> Trainer:
         return Trainer(X[rows], y[rows], folds[rows], list(values), options, meter.tick)
@@ -199,6 +213,7 @@ def _run(
         "clips": len(y),
         "students": int(student.max()) + 1,
         "clips_with_state": int(y.sum()),
+        "repeats": len(dealt),
         **intervals(draws[main]),
         "paper_kappa": tried[0].kappa,
         "paper_a_prime": tried[0].a_prime,

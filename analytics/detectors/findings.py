@@ -149,7 +149,7 @@ def feature_finding(detection: Detection, label: str) -> str:
     used, model = count(len(detector.features), "feature"), detection.measured.loc[label, "model"]
     if detector.model.kind == "shrunk":
         return f"{model} on all {used} that vary did best. Those with the most weight come first."
-    return f"{model} on {used} did best. They stand in the order in which they were selected."
+    return f"{model} on {used} did best, listed in the order selected."
 
 
 def paper_sentence(detection: Detection, label: str) -> str:
@@ -162,8 +162,9 @@ def paper_sentence(detection: Detection, label: str) -> str:
 
 
 def method(detection: Detection) -> str:
-    options = detection.options
-    repeated = f", repeated {options.repeats} times" * (options.repeats > 1)
+    options, repeats = detection.options, detection.quality["repeats"]
+    rare = " for rare states" * (repeats.nunique() > 1)
+    repeated = f", {repeats.max()} times over{rare}" if repeats.max() > 1 else ""
     return (
         f"Students were dealt into five folds{repeated} (seed {options.seed}). Each fold was "
         "predicted by a detector whose features, classifier and threshold were chosen from the "

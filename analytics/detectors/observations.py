@@ -1,7 +1,6 @@
 """Joining field observations to 20-second clips of a log, and cutting the rest into clips."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -148,8 +147,11 @@ def tiled_clips(
         first, end = first[unseen], end[unseen]
     second = (tile - tile.groupby(student).transform("min")).astype(np.int64) * CLIP
     table = actions.places.assign(second=second).iloc[end - 1].reset_index(drop=True)
-    make = partial((features or Features(actions)).of_clips, first, end)
-    return Unobserved(table.astype({"student": str, "level": str}), make)
+    of_clips = (features or Features(actions)).of_clips
+    return Unobserved(
+        table.astype({"student": str, "level": str}),
+        lambda names, part: of_clips(first[part], end[part], names),
+    )
 
 
 def _columns(table: Table, log: Log, given: dict[str, str | Sequence[str]]) -> dict[str, list[str]]:

@@ -12,16 +12,20 @@ from analytics.errors import InputError
 from analytics.wording import listing
 
 FOLDS = 5
+RARE = 60  # clips
 MOST_REPEATS, MOST_SELECTED = 20, 30
-_BATCH = 20_000
 
 
 @dataclass(frozen=True)
 class Options:
-    """`thorough` gives the slow classifiers their own forward selection."""
+    """`thorough` gives the slow classifiers their own forward selection.
+
+    Without `repeats` the folds are dealt once, or five times for a rare state, whose figures
+    would otherwise depend much on the deal.
+    """
 
     seed: int = 0
-    repeats: int = 1
+    repeats: int | None = None
     most_features: int = 8
     models: tuple[str, ...] = tuple(MODELS)
     thorough: bool = False
@@ -29,12 +33,16 @@ class Options:
 
     def __post_init__(self) -> None:
         for name, most in (("repeats", MOST_REPEATS), ("most_features", MOST_SELECTED)):
-            if not 1 <= (value := getattr(self, name)) <= most:
+            if (value := getattr(self, name)) is not None and not 1 <= value <= most:
                 raise InputError(f"{name} must be from 1 to {most}, not {value}.")
         if not self.models or set(self.models) - set(MODELS):
             given = listing(self.models) or "none"
             raise InputError(f"Choose classifiers from {listing(MODELS, 10)}, not {given}.")
         object.__setattr__(self, "models", tuple(m for m in MODELS if m in self.models))
+
+    def deals(self, labels: pd.Series) -> int:
+        """How often to deal the folds for a state with these labels."""
+        return self.repeats or (5 if labels.value_counts().min() < RARE else 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,9 +82,7 @@ class Detector:
         """Score clips, whose features are found by name."""
         if missing := [name for name in self.features if name not in clips]:
             raise InputError(f"The detector needs {listing(missing)}, which these clips lack.")
-        X = self.scale(clips[list(self.features)].to_numpy(dtype=float))
-        parts = [self.model.score(X[at : at + _BATCH]) for at in range(0, len(X), _BATCH)]
-        return np.concatenate([np.empty(0), *parts])
+        return self.model.score(self.scale(clips[list(self.features)].to_numpy(dtype=float)))
 
     def predict(self, clips: pd.DataFrame) -> np.ndarray:
         return self.score(clips) > self.threshold

@@ -1,7 +1,6 @@
 """Detectors as tables and as sections of the report."""
 
 import pandas as pd
-from natsort import natsorted
 
 from analytics.charts import detectors as charts
 from analytics.detectors import Detection, findings
@@ -35,7 +34,7 @@ def sections(result: Detection, edition: Edition) -> list[Section]:
     blocks: list[Block] = [*findings.cautions(result)]
     shares = _by_level(result)
     if len(shares):
-        levels = natsorted(shares["level"].unique())
+        levels = result.applied.groupby("level")["second"].median().sort_values().index.tolist()
         blocks += [
             f"The share of each level's unobserved clips that were flagged. {findings.GUESSES}",
             charts.shares_figure(result, shares, levels, joined=False),

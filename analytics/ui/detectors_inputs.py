@@ -157,15 +157,19 @@ def _settings() -> dict[str, Any]:
     usual = Options()
     models = _kept(st.multiselect, "Classifiers", [*MODELS], MODELS, format_func=MODELS.get)
     with st.grid(3):
-        about = "More deals of the students into folds give steadier figures, and take longer."
+        about = "How often students are dealt into folds. Left empty: once, or 5 for a rare state."
         whole = partial(_kept, st.number_input, min_value=1)
         numbers = {
-            "repeats": whole("Repeats", usual.repeats, max_value=MOST_REPEATS, help=about),
+            "repeats": whole(
+                "Repeats", None, max_value=MOST_REPEATS, help=about, placeholder="1 or 5"
+            ),
             "most_features": whole("Most features", usual.most_features, max_value=MOST_SELECTED),
             "seed": whole("Seed", usual.seed, min_value=0),
         }
     about = "Otherwise trees, neighbours and boosting borrow the best quick classifier's features."
-    thorough = _kept(st.checkbox, "Select features for every classifier (slow)", False, help=about)
+    thorough = _kept(
+        st.checkbox, "Select features for every classifier (very slow)", False, help=about
+    )
     return {"models": tuple(models), "thorough": thorough, **numbers}
 
 

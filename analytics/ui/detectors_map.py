@@ -42,6 +42,7 @@ def beside_map(study: Study, cohort: Cohort, levels: Sequence[str]) -> None:
     text.lines([*findings.cautions(detection), findings.GUESSES])
     figure = shares_figure(detection, shares, levels, joined=not cohort.free_order)
     widgets.chart(figure, "flags by level", "Share of clips flagged at each level")
+    text.lines(findings.measured_record(detection, label) for label in detection.trusted)
     if clustered := [level for level in levels if level in study.clustered]:
         level = widgets.kept(st.selectbox, "By cluster, at level", "level", None, clustered)
         shares = flagged_shares(clips[clips["level"] == level], detection.trusted, "cluster")
@@ -51,7 +52,6 @@ def beside_map(study: Study, cohort: Cohort, levels: Sequence[str]) -> None:
             figure = shares_figure(detection, shares, list(names.index), titles, joined=False)
             widgets.chart(figure, "flags by cluster", "Share of clips flagged in each cluster")
     left_out = [f"“{label}”" for label in detection.detectors if label not in detection.trusted]
-    text.lines(findings.measured_record(detection, label) for label in detection.trusted)
     text.lines(
         [f"Not shown, since no detector clearly beats chance: {listing(left_out, 12)}."]
         * bool(left_out)

@@ -59,7 +59,7 @@ def test_every_fold_has_both_classes_and_whole_students(seed):
 
 def test_the_smallest_table_that_is_allowed_runs_with_every_classifier():
     frame = pd.DataFrame({"who": list("aabbccddee"), "y": [0, 1] * 5, "f": [0] * 9 + [1]})
-    assert detect(read_clips(frame, "who", "y"), thorough=True).trusted == []
+    assert detect(read_clips(frame, "who", "y"), thorough=True, repeats=1).trusted == []
 
 
 def test_feature_sets_are_compared_on_identical_folds():
@@ -74,7 +74,8 @@ def test_feature_sets_are_compared_on_identical_folds():
     assert "Better than the original features: with signal" in findings.comparison_finding(result)
 
 
-def test_unlabelled_rows_and_other_tables_get_the_detectors_guess():
+def test_unlabelled_rows_and_other_tables_get_the_detectors_guess(monkeypatch):
+    monkeypatch.setattr("analytics.detectors.detection._BATCH", 30)
     frame = made.table().astype({"y": object})
     truth, frame.loc[300:, "y"] = frame["y"][300:].to_numpy(copy=True), ""
     result = made.detected(frame)
@@ -85,6 +86,21 @@ def test_unlabelled_rows_and_other_tables_get_the_detectors_guess():
     assert findings.TRANSFERRED in findings.cautions(moved)
     with pytest.raises(InputError, match='no column "f3"'):
         apply_detectors(result, frame.drop(columns="f3"))
+
+
+def test_other_observations_are_no_features_and_a_copy_of_the_label_is_pointed_out():
+    frame = made.table()
+    result = made.detected(frame.assign(Confused=1 - frame["y"], copy=frame["y"]))
+    assert result.detectors["y"].features == ("copy",)
+    assert "new clips will not have: Confused" in result.notes[0]
+    assert 'copy alone gives "y" away' in result.notes[1]
+
+
+def test_a_rare_state_is_dealt_into_folds_five_times():
+    frame = made.table()
+    result = made.detected(frame.assign(y=(frame["f3"] + frame["f0"] > 3) * 1))
+    assert result.predictions.groupby("student")["fold"].nunique().max() > 1
+    assert result.predictions["repeat"].value_counts().tolist() == [400] * 5
 
 
 def test_each_state_gets_a_detector_and_a_rare_one_a_note():
@@ -141,8 +157,9 @@ def test_offtask_is_no_worse_than_plain_logistic_regression(shared):
     assert (row["clips"], row["students"], row["clips_with_state"]) == (763, 89, 34)
     assert min(row["kappa_gain_high"], row["a_prime_gain_high"]) > 0
     assert row["a_prime_low"] > 0.5
-    X, y = pd.read_csv(path).iloc[held["line"] - 2, 3:], held["observed"]
-    plain = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-    said = cross_val_predict(plain, X, y, cv=PredefinedSplit(held["fold"]))
-    assert row["plain_kappa"] == pytest.approx(cohen_kappa_score(y, said))
-    assert row["kappa"] == pytest.approx(cohen_kappa_score(y, held["flagged"]))
+    plain, kappas = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)), []
+    for _, deal in held.groupby("repeat"):
+        X, y = pd.read_csv(path).iloc[deal["line"] - 2, 3:], deal["observed"]
+        said = cross_val_predict(plain, X, y, cv=PredefinedSplit(deal["fold"]))
+        kappas.append([cohen_kappa_score(y, flags) for flags in (said, deal["flagged"])])
+    assert [row["plain_kappa"], row["kappa"]] == pytest.approx(np.mean(kappas, axis=0))

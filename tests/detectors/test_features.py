@@ -75,6 +75,11 @@ def test_a_common_wrong_answer_needs_a_tenth_of_the_students_who_erred(others, c
     assert features(made.log(*rows))["commonWrongAnswer"].iloc[-1] == common
 
 
+def test_an_attempts_result_copied_onto_its_rows_counts_only_at_its_end():
+    rows = [f"s{n} A {t} p1 add 5 {('wrong', 'correct')[n % 2]}" for n in range(20) for t in (1, 2)]
+    assert features(made.log(*rows))["wrong"][:4].tolist() == [0, 1, 0, 0]
+
+
 def test_a_tag_table_fills_only_missing_skills():
     log = made.log(*ROWS)
     tags = pd.DataFrame({"Skill": ["other", "Add"], "Problem": ["p1", "P2"]})

@@ -59,7 +59,7 @@ def test_clips_of_attempts_that_have_changed_are_left_out(study):
 @pytest.mark.parametrize("kind", MODELS)
 def test_a_saved_detector_predicts_exactly_as_before(kind, tmp_path):
     frame = made.table(students=10)
-    result = detect(read_clips(frame, "who", "y"), models=[kind], most_features=2)
+    result = detect(read_clips(frame, "who", "y"), models=[kind], most_features=2, repeats=1)
     pl.Study().with_evidence("detectors", result).save(tmp_path / "a.playlens")
     again = pl.open_study(tmp_path / "a.playlens").evidence["detectors"]
     new = made.table(seed=1)
@@ -86,7 +86,8 @@ def test_every_figure_is_valid(study):
     assert all(go.Figure(figure.to_dict()).data for figure in figures)
 
 
-def test_a_log_takes_detectors_built_from_a_log_only(study, log):
+def test_a_log_takes_detectors_built_from_a_log_only(study, log, monkeypatch):
+    monkeypatch.setattr("analytics.detectors.detection._BATCH", 1000)
     result = study.evidence["detectors"]
     again = apply_detectors(result, log, sample_file(tutor.TAGS)).applied
     assert len(result.applied.merge(again)) == len(result.applied) < len(again)
@@ -116,6 +117,9 @@ def test_the_command_on_a_table(playlens, tmp_path):
 def test_the_command_adds_to_a_study_and_applies_it_elsewhere(playlens, study, tmp_path):
     replace(study, evidence={}).save(path := tmp_path / "a.playlens")
     words = ("--observations", SEEN, "--state", "Bored", "--models", "linear")
+    assert (
+        "holds other results" in playlens("detect", *tutor.SAMPLE.files, *words, "--out", path)[2]
+    )
     _, said, _ = playlens("detect", *tutor.SAMPLE.files, *words, "--study", path, "--out", path)
     assert "820 of 890 observations matched" in said
     assert len(placed(pl.open_study(path))) > 2000
@@ -138,7 +142,7 @@ def test_the_page_shows_flags_only_beside_quality_that_beats_chance(study):
 def test_the_page_builds_from_a_table_and_keeps_the_study(small):
     app = opened(small, "detectors")
     found = Workspace(app.session_state["key"])
-    frame = made.table(students=10).rename(columns={"y": "label"})
+    frame = made.table(students=20).rename(columns={"y": "label"})
     found.add_upload("clips.csv", frame.to_csv().encode(), detectors_inputs.CLIPS)
     found.remember("view:detectors:Start from", detectors_inputs.FROM_TABLE)
     visit(app, "detectors")
