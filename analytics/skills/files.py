@@ -1,12 +1,13 @@
 """Telling a user's files apart by their columns, so that they can be given in any order."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from analytics.errors import InputError
 from analytics.logs import Table, read_tables
 from analytics.logs.files import Source
 from analytics.logs.roles import Proposer
-from analytics.logs.table import stack_tables
+from analytics.logs.table import name_key, stack_tables
 from analytics.recipe import Roles
 from analytics.skills.forms import form_columns, propose_criteria
 from analytics.skills.network import PARENT, PRIMARY
@@ -14,6 +15,7 @@ from analytics.skills.reading import named
 from analytics.skills.responses import PROMPT, RESPONSE
 from analytics.skills.results import LEVEL, OUTCOME
 from analytics.skills.tags import SHARES, TAGGED, TAGS
+from analytics.wording import listing
 
 KINDS = {
     "log": "a log",
@@ -29,10 +31,27 @@ KINDS = {
 def sort_files(sources: Iterable[Source], student: str | None = None) -> dict[str, Table]:
     """Return a table for each of KINDS that is there. Sheets count as files; logs are joined."""
     found: dict[str, list[Table]] = {}
+    unknown = []
     for table in (table for source in sources for table in read_tables(source)):
-        kind = _kind(table, student)
-        if kind or not table.optional:
-            found.setdefault(kind or "log", []).append(table)
+        if kind := _kind(table, student):
+            found.setdefault(kind, []).append(table)
+        elif not table.optional:
+            unknown.append(table)
+    if unknown and "log" in found:
+        raise InputError(
+            f"It is not clear what {unknown[0].name} is, from its columns "
+            f"({listing(unknown[0].names, 8)}). A tag table has response and tags; a probability "
+            "table state, high, medium and low; a Q-matrix level and primary; a hierarchy skill "
+            "and parent; and any other table a student."
+        )
+    found |= {"log": unknown} if unknown else {}
+    for first, other in pairwise(found.get("log", [])):
+        # Joined, the rows of a file with no outcomes would pass for levels without a trophy.
+        if {*map(name_key, first.names)} != {*map(name_key, other.names)}:
+            raise InputError(
+                f"{first.name} and {other.name} are both logs, but their columns differ. Keep only "
+                "the one with the responses or outcomes, or give both the same columns."
+            )
     for kind, tables in found.items():
         if kind != "log" and len(tables) > 1:
             raise InputError(

@@ -25,12 +25,12 @@ Columns = Mapping[str, str | None]
 
 ID = "(id|key|code|name|number|no)?"
 _HARMLESS = ("repeats the header", "a row of totals")
-_DASHES = str.maketrans("–—−", "---")
+_MARKS = str.maketrans("–—−,", "---.")
 
 
 def key(text: str) -> str:
-    """A name without the case, spacing and kind of dash that differ between people's files."""
-    return " ".join(text.translate(_DASHES).casefold().split())
+    """A name without the case, spacing, dash and decimal mark that differ between files."""
+    return " ".join(text.translate(_MARKS).casefold().split())
 
 
 def named(table: Table, *patterns: str) -> str | None:
@@ -93,7 +93,7 @@ class Rows:
         self.keep = np.ones(len(self.table), bool)
         if not (names := self.roles.columns("student")):
             raise InputError(
-                f"No column of {self.table.name} looks like the student. Call it student, or name "
+                f"No column of {self.table.name} holds students' ids. Call one student, or name "
                 f"it with --student or under Columns. There are {listing(self.table.names, 20)}."
             )
         self.student = students_of(self.table, names, self.keep, self.report)

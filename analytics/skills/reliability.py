@@ -26,6 +26,7 @@ from analytics.tasks import Progress
 from analytics.wording import count
 
 FOR_GROUPS, FOR_STUDENTS, SURELY_ABOVE = 0.7, 0.8, 0.6
+FEWEST_STUDENTS = 30
 RELIABLE, GROUPS_ONLY = "Reliable enough to report", "For groups only"
 UNRELIABLE, UNSURE, UNKNOWN = "Too unreliable to report", "Too few students", "Cannot be judged"
 
@@ -83,7 +84,7 @@ class Reliability:
                     "reliability": whole,
                     "modal_kappa": table_kappa(self.modal_table(skill).to_numpy()),
                     "expected_kappa": table_kappa(self.expected_table(skill).to_numpy()),
-                    "verdict": UNKNOWN if skill in self.thin else verdict(whole, least),
+                    "verdict": UNKNOWN if skill in self.thin else verdict(whole, least, found.n),
                 }
             )
         return pd.DataFrame(records)
@@ -138,13 +139,13 @@ class Reliability:
         )
 
 
-def verdict(reliability: float, lowest: float) -> str:
+def verdict(reliability: float, lowest: float, students: int) -> str:
     """Judge a reliability, given the low end of its interval."""
     if math.isnan(reliability):
         return UNKNOWN
     if reliability < FOR_GROUPS:
         return UNRELIABLE
-    if not lowest >= SURELY_ABOVE:
+    if students < FEWEST_STUDENTS or not lowest >= SURELY_ABOVE:
         return UNSURE
     return RELIABLE if reliability >= FOR_STUDENTS else GROUPS_ONLY
 

@@ -1,5 +1,6 @@
 """From a log of prompts and responses, or from cluster labels, to each game's responses."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -92,6 +93,7 @@ def read_responses(
     blank = Column.constant("", len(table))
     prompt_name = read.find("prompt", *PROMPT, like="level")
     prompt = fold_case(table.column(prompt_name))[0] if prompt_name else blank
+    prompt, response = _as_ids(prompt), _as_ids(response)
     game_name = read.find("game", f"(game|play|playthrough){ID}")
     parts = [name for name in (named(table, f"session{ID}"), game_name) if name and game_name]
     played = combine([table.column(name) for name in parts]) if parts else blank
@@ -127,6 +129,12 @@ def read_responses(
         "response": response.take(order[chosen]).categorical(),
     }
     return Responses(pd.DataFrame(rows), (*read.notes(), *notes))
+
+
+def _as_ids(column: Column) -> Column:
+    """Undo what pandas does to a column of whole numbers with gaps: 2.0 is 2."""
+    floats = all(re.fullmatch(r"\d+[.,]0+|", text) for text in column.texts)
+    return column.renamed([re.split("[.,]", t)[0] for t in column.texts]) if floats else column
 
 
 def _row_kinds(read: Rows) -> Column | None:

@@ -83,7 +83,7 @@ def read_probabilities(source: Source) -> pd.DataFrame:
     items = texts(table, named(table, *PROMPT, f"response{ID}"), blanks=True)
     found: dict[str, dict[int, int]] = {}
     for row, (item, state) in enumerate(zip(items, states, strict=True)):
-        where = f"{place(table, row)} ({', '.join(filter(None, (item, state)))})"
+        where = f"{place(table, row)} ({', '.join(filter(None, (item, state or 'no state')))})"
         if state.casefold() not in SPELLINGS:
             raise InputError(f"{where}: the state must be High, Medium or Low.")
         if not (shares[row] > 0).all():

@@ -127,3 +127,17 @@ def test_new_scores_leave_no_stale_reliability(made, scored):
     anew = compare_halves(new).with_tests(made["tests"])
     pd.testing.assert_frame_equal(findings.overview(kept), findings.overview(anew))
     assert not kept.summary.equals(old.summary)
+
+
+@pytest.mark.parametrize(
+    ("figures", "verdict"),
+    [
+        ((0.69, 0.65, 500), judged.UNRELIABLE),
+        ((0.75, 0.65, 200), judged.GROUPS_ONLY),
+        ((0.85, 0.75, 200), judged.RELIABLE),
+        ((0.75, 0.5, 30), judged.UNSURE),
+        ((0.99, 0.93, 7), judged.UNSURE),
+    ],
+)
+def test_verdicts(figures, verdict):
+    assert judged.verdict(*figures) == verdict

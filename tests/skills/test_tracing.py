@@ -159,3 +159,8 @@ def test_faults_are_named_with_their_place(csv, read, lines, said):
 def test_tags_that_fit_no_response():
     with pytest.raises(InputError, match="as the log does: x-1"):
         trace(one_game("x-1"), TAGS)
+
+
+def test_ids_as_pandas_and_a_german_spreadsheet_write_them(csv):
+    log = csv("log", "student;type;prompt;response/ann;P;0,1;/ann;R;;2,0")
+    assert trace(log, csv("tags", "response,tags/0.1–2,EN.3")).final["mode"][0] == "High"
