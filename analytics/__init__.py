@@ -31,6 +31,10 @@ _HOMES = {
     "split_half": "skills",
     "expected_kappa": "skills",
     "frequent_patterns": "sequences",
+    "detect": "detectors",
+    "read_clips": "detectors",
+    "observed_clips": "detectors",
+    "apply_detectors": "detectors",
 }
 __all__ = list(_HOMES)
 

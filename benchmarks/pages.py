@@ -9,14 +9,15 @@ the median of several tries. Streamlit itself waits 200 ms after a slider moves.
 import os
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Browser, sync_playwright
 
 import analytics as pl
-from tests.browser.driver import QUIET, App, Server, chromium_path
+from tests.browser.driver import PATIENCE, QUIET, App, Server, chromium_path
 from tests.games import beanstalk
 
 PAGES = ("Transition map", "Tune", "Agreement", "Validation", "Profiles", "Class", "Student")
@@ -58,13 +59,26 @@ def page_change(app: App, title: str, tries: int = TRIES) -> float:
     return median(timed(app.go("Start"), link.click) for _ in range(tries))
 
 
-def launch(playwright: object) -> Browser:
-    return playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
+def until(app: App, text: str) -> None:
+    """Wait, with no margin, until the page has finished and shows `text`."""
+    app.page.wait_for_function(
+        """text => document.querySelector('[data-testid=stApp]').dataset.testScriptState
+            === 'notRunning' && document.body.textContent.includes(text)""",
+        arg=text,
+        polling=25,
+        timeout=PATIENCE,
+    )
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        path, browser = Path(folder, "a.playlens"), launch(playwright)
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+        path = Path(folder, "a.playlens")
         pl.analyze(beanstalk(seed=2017)).save(path)
         os.environ["BARE_STUDY"] = str(path)
         bare = Server(Path(folder, "bare"))

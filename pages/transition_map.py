@@ -74,6 +74,11 @@ st.caption(
 if selected and st.session_state.pop("opened", False):
     map_parts.detail(study, maps[selected[0]], selected[1])
 
+if "detectors" in study.evidence:
+    from analytics.ui.detectors_map import beside_map  # its imports are slow
+
+    beside_map(study, cohorts[0], columns[first : last + 1])
+
 if len(walks[0].moves[0]):
     st.subheader("From label to label")
     st.caption("Every move from one level to the next, over the whole game.")

@@ -50,7 +50,10 @@ def read(frame, **recipe):
     return pl.read_log(frame, pl.Recipe(**recipe), group="class", **ROLES)
 
 
+def beanstalk_recipe():
+    return pl.Recipe.load(SAMPLES["beanstalk"].recipe).replace(side_tables=())
+
+
 def beanstalk(**options):
     """A simulated Beanstalk log, read with the sample's recipe."""
-    recipe = pl.Recipe.load(SAMPLES["beanstalk"].recipe).replace(side_tables=())
-    return pl.read_log(simulate(**options).log, recipe)
+    return pl.read_log(simulate(**options).log, beanstalk_recipe())
