@@ -13,7 +13,7 @@ from natsort import natsorted
 from analytics.coding import code
 from analytics.errors import InputError
 from analytics.logs import Log, Proposal, parse_numbers, read_log
-from analytics.logs.column import Column, combine
+from analytics.logs.column import Column, combine, fold_case
 from analytics.logs.defaults import propose_variables
 from analytics.logs.files import Source
 from analytics.logs.profile import Profiles, pairs
@@ -193,7 +193,7 @@ def _rejections(log: Log) -> str:
 
 
 def _tidy(column: Column) -> Column:
-    column = column.used()
+    column = fold_case(column.used())[0]
     marks = among(Column(np.arange(len(column.values)), column.values), ("-", "null", "n/a"))
     return column.renamed(np.where(marks, "", np.array(column.texts, object)).tolist())
 

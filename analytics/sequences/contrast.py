@@ -50,7 +50,7 @@ class Design:
     def shuffles(self, most: int, seed: int) -> Iterator[np.ndarray]:
         """Yield batches of assignments: all of them if there are at most `most` + 1."""
         order, n = np.argsort(self.block, kind="stable"), len(self.block)
-        batch = max(_BLOCK // n, 1)
+        batch = min(max(_BLOCK // n, 1), 250)
         if self.arrangements <= most + 1:
             blocks = np.split(order, np.cumsum(self.sizes[:-1, 0]))
             mixed = [
@@ -71,6 +71,39 @@ class Design:
             yield drawn
 
 
+def evened(cell: np.ndarray, design: Design, seed: int) -> np.ndarray:
+    """Mark the sequences to test, given each one's cell, so that both sides' cells are as large.
+
+    Rates from two sequences vary more than rates from twenty, and shuffling would report that as
+    a difference. So a cell is cut, at random, to the other side's size at its rank in the block.
+    """
+    rng, sizes = np.random.default_rng(seed), np.bincount(cell)
+    half = 2 * design.block + design.first
+    counts = np.bincount(half, minlength=2 * len(design.sizes))
+    starts, order = np.cumsum(counts) - counts, np.lexsort((sizes, half))
+    quantile = (np.argsort(order) - starts[half] + 0.5) / counts[half]
+    other = half ^ 1
+    at = np.minimum(starts[other] + (quantile * counts[other]).astype(int), len(sizes) - 1)
+    most = np.where(counts[other] > 0, sizes[order[at]], sizes)
+    drawn = np.argsort(np.lexsort((rng.random(len(cell)), cell)))
+    return drawn - (np.cumsum(sizes) - sizes)[cell] < most[cell]
+
+
+def effects(held: np.ndarray, sizes: np.ndarray, first: np.ndarray) -> pd.DataFrame:
+    """Describe each column of `held`, cells x patterns, which counts sequences out of `sizes`."""
+    table, squares, n = {}, 0.0, len(sizes)
+    for name, own in (("first", first), ("second", ~first)):
+        rates = held[own] / sizes[own, None]
+        table[f"support_{name}"] = held[own].sum(axis=0, dtype=np.int64)
+        table[f"rate_{name}"] = rates.mean(axis=0)
+        squares += rates.var(axis=0) * len(rates)
+    difference = table["rate_first"] - table["rate_second"]
+    deviation = np.sqrt(squares / max(n - 2, 1))
+    deviation = np.where((deviation > 1e-6) & (n > 3), deviation, np.nan)
+    g = difference / deviation * (1 - 3 / (4 * n - 9))
+    return pd.DataFrame(table).assign(difference=difference, effect_size=g)
+
+
 def contrast(
     held: np.ndarray,
     sizes: np.ndarray,
@@ -79,15 +112,14 @@ def contrast(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> tuple[pd.DataFrame, float]:
-    """Test each column of `held`, cells x patterns, which counts sequences out of `sizes`.
+    """Test each column of `held`, as given to `effects`.
 
     Return a row per pattern, and the smallest p that so many cells allow.
     """
     first, n = design.first, len(sizes)
     n1, n2 = int(first.sum()), int((~first).sum())
     rates = held / sizes[:, None]
-    mean, means = rates.mean(axis=0), (rates[first].mean(axis=0), rates[~first].mean(axis=0))
-    difference, scale = means[0] - means[1], 1 / n1 + 1 / n2
+    mean, scale = rates.mean(axis=0), 1 / n1 + 1 / n2
     rates -= mean
     total = np.einsum("ij,ij->j", rates, rates)
     # Sampling noise is added to the spread, or a rare pattern that happens to be equally rare in
@@ -95,12 +127,10 @@ def contrast(
     noise = mean * (1 - mean) * (1 / sizes).mean() + 1e-12
     expected = (design.sizes[:, 1] / design.sizes[:, 0])[design.block] @ rates * scale
 
-    def spread(gap: np.ndarray) -> np.ndarray:
-        return np.maximum(total - gap**2 / scale, 0) / max(n - 2, 1)
-
     def strength(assignments: np.ndarray) -> np.ndarray:
         gap = assignments.astype(float) @ rates * scale
-        return np.abs(gap - expected) / np.sqrt((spread(gap) + noise) * scale)
+        spread = np.maximum(total - gap**2 / scale, 0) / max(n - 2, 1)
+        return np.abs(gap - expected) / np.sqrt((spread + noise) * scale)
 
     observed = strength(first[None])[0]
     bar, done = observed - 1e-7, 0
@@ -112,20 +142,7 @@ def contrast(
         done += len(assignments)
         if progress and len(assignments) > 1:
             progress(done - 1, permutations)
-    deviation = np.sqrt(spread(difference))
-    measurable = (deviation > 1e-6) & (n > 3)
-    g = difference / np.where(measurable, deviation, np.nan) * (1 - 3 / (4 * n - 9))
-    table = {
-        "support_first": held[first].sum(axis=0, dtype=np.int64),
-        "support_second": held[~first].sum(axis=0, dtype=np.int64),
-        "rate_first": means[0],
-        "rate_second": means[1],
-        "difference": difference,
-        "effect_size": g,
-        "strength": observed,
-        "p": alone / done,
-        "p_corrected": overall / done,
-    }
+    table = {"strength": observed, "p": alone / done, "p_corrected": overall / done}
     # With equal sides, the mirror image of the observed split is always as extreme.
     cells, firsts = design.sizes.T
     mirrored = ((2 * firsts == cells) | (firsts % cells == 0)).all() and design.arrangements > 1

@@ -142,7 +142,7 @@ def search(
     raise TooManyPatterns(
         f"A support of {least:,} in {n:,} sequences gives too many patterns, so the search was "
         f"stopped. Raise the support{advice}, lower the longest pattern (max_length) or the gap "
-        "(max_gap), or ask only for the most frequent (top_k)."
+        f"(max_gap), or ask for {'fewer' if top_k else 'only the most frequent'} (top_k)."
     )
 
 

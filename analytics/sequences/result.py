@@ -41,8 +41,8 @@ class PatternStudy:
     """`settings` are as used, with nothing left to propose.
 
     `patterns` is ranked, with `pattern` as text, its `codes`, and `support` out of `n_sequences`.
-    A comparison adds the columns of `contrast`. `echo` marks a longer or shorter form of a pattern
-    ranked above it.
+    A comparison adds the columns of `effects` and `contrast`. `echo` marks a longer or shorter
+    form of a pattern ranked above it.
     """
 
     activity: Activity

@@ -11,7 +11,7 @@ from analytics.errors import InputError
 from analytics.logs import Log, find_column
 from analytics.sequences import mining
 from analytics.sequences.activity import Activity, activity_of
-from analytics.sequences.contrast import Design, contrast
+from analytics.sequences.contrast import Design, contrast, effects, evened
 from analytics.sequences.cutting import possible_cuts
 from analytics.sequences.database import Codes, Database, holders, steps_of
 from analytics.sequences.result import Comparison, PatternStudy, sequences_of, sides_of, spelled
@@ -21,7 +21,7 @@ from analytics.tasks import Progress, task_seed
 from analytics.wording import listing
 
 MOST = {"top_k": 20_000, "max_length": 20, "permutations": 99_999}
-MAX_CELLS = 30_000_000
+MAX_CELLS = 20_000_000
 """The most units x patterns in a comparison; beyond it, fewer patterns are tested."""
 
 
@@ -60,10 +60,20 @@ def find_patterns(
     )
     if design is not None and cell is not None:
         seed = task_seed(settings.seed, "patterns")
-        held, sizes = _held(db, found, cell), np.bincount(cell)
-        tested, least_p = contrast(held, sizes, design, settings.permutations, seed, progress)
-        table = table.join(tested)
-        table = table.iloc[np.argsort(-table["strength"].round(9), kind="stable")]
+        even = evened(cell, design, seed)
+        held, fair = _held(db, found, cell, even)
+        sizes = np.bincount(cell[even])
+        tested, least_p = contrast(fair, sizes, design, settings.permutations, seed, progress)
+        table = table.join(effects(held, np.bincount(cell), design.first)).join(tested)
+        if even.mean() < 0.9:
+            notes.append(
+                f"The test uses {even.sum():,} of the {len(even):,} sequences, drawn so that "
+                f"{unit}s have as many on each side. Shares and effect sizes use them all."
+            )
+        # Many patterns tie at the smallest p. Cohen's h then puts a whole habit above its parts,
+        # which differ by as many points but are commoner on the other side.
+        h = np.arcsin(np.sqrt(table["rate_first"])) - np.arcsin(np.sqrt(table["rate_second"]))
+        table = table.iloc[np.lexsort((-h.abs().round(9), table["p_corrected"]))]
         length = np.bincount(sequences.sequence)
         comparison = Comparison(
             unit,
@@ -195,11 +205,13 @@ def _design(
     return "group" if by_group else "student", cell, Design.of(keys // 2, keys % 2 == 0, stratum)
 
 
-def _held(db: Database, patterns: list[Codes], cell: np.ndarray) -> np.ndarray:
-    held = np.empty((len(patterns), cell.max() + 1), np.int32)
+def _held(db: Database, patterns: list[Codes], cell: np.ndarray, even: np.ndarray) -> np.ndarray:
+    """Count the sequences with each pattern: (all, those marked `even`) x cells x patterns."""
+    held = np.empty((2, len(patterns), cell.max() + 1), np.int32)
     for position, sequences in holders(db, patterns):
-        held[position] = np.bincount(cell[sequences], minlength=held.shape[1])
-    return held.T
+        for own, counted in zip(held, (sequences, sequences[even[sequences]]), strict=True):
+            own[position] = np.bincount(cell[counted], minlength=held.shape[2])
+    return held.transpose(0, 2, 1)
 
 
 def _echoes(patterns: list[Codes], way: np.ndarray, compared: bool) -> np.ndarray:

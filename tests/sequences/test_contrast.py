@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analytics.sequences.contrast import Design, contrast
+from analytics.sequences.contrast import Design, contrast, effects, evened
 
 
 def apart(first):
@@ -17,7 +17,7 @@ def test_one_pattern_gives_scipys_exact_p_and_hedges_g():
         (a, b), lambda x, y: abs(x.mean() - y.mean()), alternative="greater"
     )
     g = stats.ttest_ind(a, b).statistic * np.sqrt(1 / 3 + 1 / 5) * (1 - 3 / 23)
-    row = table.iloc[0]
+    row = table.join(effects(held[:, None], np.full(8, 10), np.arange(8) < 3)).iloc[0]
     assert (row["p"], row["p_corrected"]) == pytest.approx((exact.pvalue, exact.pvalue))
     assert (row["effect_size"], least) == pytest.approx((g, 1 / 56))
     assert (row["support_first"], row["support_second"]) == (20, 15)
@@ -50,3 +50,17 @@ def test_noise_in_many_patterns_is_a_finding_in_about_one_run_in_twenty():
     uncorrected, corrected = np.mean(runs, axis=0)
     assert uncorrected > 0.8
     assert 0.02 < corrected < 0.075
+
+
+@pytest.mark.parametrize("paired", [False, True])
+def test_a_side_with_fewer_sequences_each_is_not_thereby_different(paired):
+    rng, first, hits = np.random.default_rng(0), np.arange(40) < (20 if paired else 30), 0
+    unit = np.arange(40) % (20 if paired else 40)
+    design = Design.of(unit, first, np.zeros(40, int))
+    for seed in range(600):
+        cell = np.repeat(np.arange(40), 1 + rng.poisson(np.where(first, 20, 1)))
+        holds = rng.random((len(cell), 40)) < rng.beta(4, 16, (40, 40))[unit[cell]]
+        even = evened(cell, design, seed)
+        held, sizes = np.eye(40)[:, cell[even]] @ holds[even], np.bincount(cell[even])
+        hits += contrast(held, sizes, design, 99, seed)[0]["p_corrected"].min() <= 0.05
+    assert 0.02 < hits / 600 < 0.075

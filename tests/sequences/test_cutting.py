@@ -88,3 +88,11 @@ def test_a_cut_that_the_log_cannot_give_says_what_it_needs():
 def test_a_half_empty_task_column_loses_no_events():
     table = pd.DataFrame({"student": list("xxyy"), "action": list("abab"), "task": ["1", ""] * 2})
     assert len(read_activity(table).events) == 4
+
+
+def test_a_tool_in_another_case_is_the_same_tool():
+    assert list(team_log(LOG.replace("cat wiki", "cat WIKI")).events["tool"].cat.categories) == [
+        "svn",
+        "ticket",
+        "wiki",
+    ]

@@ -106,7 +106,7 @@ def test_on_pisa_one_slider_at_a_time_marks_full_credit(shared):
     assert (result.sides, result.comparison.units) == (("CP025Q01 = 2", "CP025Q01 = 0"), (732, 586))
     top = result.patterns[:10]
     assert top["pattern"].str.contains(" only)", regex=False).all()
-    assert (top["difference"] > 0.5).all()
+    assert (top["difference"] > 0.4).all()
 
 
 def test_group_regulation_is_tested_over_its_groups(shared):
