@@ -41,6 +41,16 @@ def check_out(out: Path, inputs: Iterable[Path | None]) -> None:
         raise InputError(f"Cannot write {out}. Give --out a file name in a folder that exists.")
 
 
+def check_results_kept(out: Path, base: Path | None, *replaced: str) -> None:
+    """Refuse to save a further analysis over a study that holds other work, unless adding to one."""
+    from analytics.study import open_study
+
+    if base is None and out.is_file() and out.stat().st_size:
+        held = open_study(out)
+        if held.levels or set(held.evidence) - set(replaced):
+            raise InputError(f"{out} holds other results. To keep them, add --study {out}.")
+
+
 def say(*lines: object) -> None:
     """Print lines that may hold users' text, without its control characters."""
     for line in filter(None, lines):

@@ -8,6 +8,7 @@ from typing import Any
 from analytics.cli.common import (
     Commands,
     check_out,
+    check_results_kept,
     command,
     positive,
     say,
@@ -74,10 +75,7 @@ def detect(arguments: argparse.Namespace) -> None:
     a = arguments
     if a.out:
         check_out(a.out, [*a.data, a.observations, a.recipe, a.tags, a.using])
-        if not a.study and a.out.is_file() and a.out.stat().st_size:
-            held = open_study(a.out)
-            if held.levels or set(held.evidence) - {"detectors"}:
-                raise InputError(f"{a.out} holds other results. To keep them, add --study {a.out}.")
+        check_results_kept(a.out, a.study, "detectors")
     elif a.study or a.using:
         raise InputError("Give --out too, to say where the result goes.")
     study = open_study(a.study) if a.study else Study()

@@ -9,6 +9,7 @@ from typing import Any
 from analytics.cli.common import (
     Commands,
     check_out,
+    check_results_kept,
     command,
     positive,
     say,
@@ -73,6 +74,7 @@ def _inputs(arguments: argparse.Namespace) -> tuple[Any, dict[str, Any]]:
         raise InputError("Give the files to read, or a study with --study. See --help.")
     if arguments.out:
         check_out(arguments.out, arguments.files)
+        check_results_kept(arguments.out, arguments.study, "tracing", "proficiency", "reliability")
     study = open_study(arguments.study) if arguments.study else Study()
     return study, sort_files(arguments.files, arguments.student)
 

@@ -1,6 +1,6 @@
 """What a study stores about its detectors."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -131,6 +131,15 @@ class Detection:
     def trusted(self) -> list[str]:
         """The labels whose detectors beat chance: the only ones whose flags are summarised."""
         return self.measured.index[self.measured["beats_chance"]].tolist()
+
+    def by_student(self) -> "Detection":
+        """The same, with rows in the order of the ids that they now hold."""
+        tables = {
+            name: table.sort_values("student", kind="stable", ignore_index=True)
+            for name in ("predictions", "unmatched", "applied")
+            if "student" in (table := getattr(self, name))
+        }
+        return replace(self, **tables)
 
     def held_out(self, label: str) -> pd.DataFrame:
         return self.predictions[self.predictions["label"] == label]

@@ -27,7 +27,7 @@ def tables(result: Detection) -> dict[str, pd.DataFrame]:
         "applied": result.applied.drop(columns="attempt_events", errors="ignore"),
         "levels": _with_quality(result, _by_level(result)),
     }
-    return {f"detectors_{name}": _by_student(table) for name, table in found.items() if len(table)}
+    return {f"detectors_{name}": table for name, table in found.items() if len(table)}
 
 
 def sections(result: Detection, edition: Edition) -> list[Section]:
@@ -69,10 +69,3 @@ def _by_level(result: Detection) -> pd.DataFrame:
 
 def _with_quality(result: Detection, shares: pd.DataFrame) -> pd.DataFrame:
     return shares.join(result.measured[["kappa", "a_prime"]].add_prefix("detector_"), on="label")
-
-
-def _by_student(table: pd.DataFrame) -> pd.DataFrame:
-    """Sorted anew, so that once ids are codes the order of the rows says nothing about the ids."""
-    if "student" not in table:
-        return table
-    return table.sort_values("student", kind="stable", ignore_index=True)

@@ -154,6 +154,12 @@ class Proficiency:
             table.insert(3, "given_difficulty", self.given.levels["difficulty"])
         return table.join(shares.div(table["students"], axis=0))
 
+    def by_student(self) -> "Proficiency":
+        """The same, with rows in the order of the ids that they now hold."""
+        rows = self.results.rows.sort_values("student", kind="stable", ignore_index=True)
+        order = np.argsort(self.scorer.students["student"].to_numpy(), kind="stable")
+        return replace(self, results=replace(self.results, rows=rows), margins=self.margins[order])
+
     @cached_property
     def notes(self) -> tuple[str, ...]:
         notes, q = [*self.results.notes, *self.network.notes], self.levels

@@ -103,6 +103,14 @@ class Reliability:
         columns = ["skill", "test", "column", "students", "correlation", "low", "high"]
         return pd.DataFrame(records, columns=columns)
 
+    def by_student(self) -> "Reliability":
+        """The same, with rows in the order of the ids that they now hold."""
+        scores, unmatched = (
+            table.sort_values("student", kind="stable", ignore_index=True)
+            for table in (self.scores, self.unmatched)
+        )
+        return replace(self, scores=scores, unmatched=unmatched)
+
     def with_tests(
         self, tests: Source, criteria: Criteria | None = None, student: str | None = None
     ) -> "Reliability":

@@ -159,6 +159,13 @@ class Tracing:
         others = self.games.assign(similarity=cosine.round(12)).drop(index=at).dropna()
         return others.nlargest(most, "similarity")
 
+    def by_student(self) -> "Tracing":
+        """The same, with rows in the order of the ids that they now hold."""
+        rows = self.responses.rows.sort_values("student", kind="stable", ignore_index=True)
+        order = np.argsort(self.games["student"].to_numpy(), kind="stable")
+        groups = self.groups and replace(self.groups, labels=self.groups.labels[order])
+        return replace(self, responses=replace(self.responses, rows=rows), groups=groups)
+
     def grouped(
         self, k: int | None = None, seed: int = 0, progress: Progress | None = None
     ) -> "Tracing":

@@ -12,7 +12,8 @@ EVIDENCE = {
 """Name in `Study.evidence` -> "module:Class" of the frozen dataclass stored under it.
 
 In its tables, an index called `student` and columns called `student` or `..._student` hold student
-ids, and no other field does: that is how ids are found when they are replaced with codes.
+ids, and no other field does: that is how ids are found when they are replaced with codes. One
+whose rows follow the ids has a method `by_student`, which sorts them again afterwards.
 """
 
 

@@ -55,6 +55,7 @@ def with_codes(study: Study) -> tuple[Study, pd.DataFrame]:
         side_tables=renamed(study.recipe.side_tables),
         event_files=renamed(study.recipe.event_files),
     )
+    evidence = _each_frame(study.evidence, lambda frame: _coded(frame, codes))
     safe = replace(
         study,
         recipe=recipe,
@@ -63,7 +64,9 @@ def with_codes(study: Study) -> tuple[Study, pd.DataFrame]:
         clustered=clustered,
         shelved={},
         sources=tuple(files.values()),
-        evidence=_each_frame(study.evidence, lambda frame: _coded(frame, codes)),
+        evidence={
+            name: r.by_student() if hasattr(r, "by_student") else r for name, r in evidence.items()
+        },
     )
     return safe, pd.DataFrame(sorted(codes.items()), columns=["student", "code"])
 

@@ -6,6 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import analytics as pl
+from analytics.samples import sample_file
 from analytics.study.archive import study_bytes
 from tests import games
 
@@ -59,3 +60,26 @@ def test_codes_change_no_result_and_the_key_leads_back(named):
 def test_a_reviewer_can_repeat_a_coded_study(named):
     coded = pl.with_codes(named)[0]
     assert pl.analyze(coded).assignments.equals(coded.assignments)
+
+
+def test_evidence_keeps_its_results_and_its_row_order_gives_no_id_away():
+    files = [f"physics_{name}" for name in ("results_simulated.csv.gz", "levels_simulated.csv")]
+    scored = pl.score_skills(*map(sample_file, files))
+    traced = pl.trace(
+        *map(sample_file, ["dialogue_simulated.csv.gz", "dialogue_tags_simulated.csv"])
+    )
+    evidence = {"proficiency": scored, "reliability": pl.compare_halves(scored)}
+    study = pl.Study(evidence=evidence | {"tracing": traced.grouped(k=3)})
+    coded, key = pl.with_codes(study)
+    assert coded.evidence["proficiency"].results.rows["student"].is_monotonic_increasing
+    assert coded.evidence["tracing"].responses.rows["student"].is_monotonic_increasing
+    originals = pl.study_tables(study)
+    for name, table in pl.study_tables(coded).items():
+        if "student" in table and len(table):
+            assert table["student"].is_monotonic_increasing, name
+            back = table.assign(student=table["student"].map(key.set_index("code")["student"]))
+            tables = (
+                t.astype({"student": str}).sort_values("student", kind="stable", ignore_index=True)
+                for t in (back, originals[name])
+            )
+            pd.testing.assert_frame_equal(*tables, obj=name)
