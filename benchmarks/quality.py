@@ -9,7 +9,6 @@ from analytics.strategies.choosing import evidence_k
 from analytics.strategies.settings import Settings
 from analytics.strategies.sweep import fit_level
 from benchmarks.recovery import SEED, header, row
-from benchmarks.simulated import planted
 
 LEVELS = 200
 
@@ -18,13 +17,6 @@ def level(kind: str, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the attempts and students of a level with 20 to 400 students and 4 to 20 variables."""
     rng = np.random.default_rng(seed)
     n, width = int(np.exp(rng.uniform(np.log(20), np.log(400)))), int(rng.integers(4, 21))
-    if kind.startswith("planted"):
-        n = 28 if "28" in kind else 118
-        students = np.repeat(np.arange(n), rng.geometric(0.7, n))
-        p = 0.6 if "0.6" in kind else 0.9
-        k = int(rng.integers(3, 6))
-        X = planted(len(students) + k, max(width, 6), k, p, int(seed)).X
-        return X[: len(students)], students
     rates = rng.uniform(0.05, 0.7, width)
     tries = np.ones(n, dtype=int) if "one attempt" in kind else rng.geometric(0.4, n)
     students = np.repeat(np.arange(n), tries)
@@ -40,9 +32,6 @@ def main() -> None:
         "noise, several unrelated attempts each",
         "noise, students mostly repeat themselves",
         "noise, students repeat themselves exactly",
-        "planted at 0.9, 118 students",
-        "planted at 0.6, 118 students",
-        "planted at 0.9, 28 students",
     ]
     settings = Settings()
     header("Levels", "Not skipped", "DBI", "DBI, checked", "Evidence", "Evidence, checked")

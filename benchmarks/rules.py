@@ -19,7 +19,7 @@ from benchmarks.recovery import SEED, header, row
 from benchmarks.simulated import planted
 
 LEVELS = 100
-KINDS = ("0/1 at 0.9", "0/1 at 0.6", "0/1 noise", "numeric", "skewed", "skewed noise")
+KINDS = ("0/1 at 0.9", "0/1 at 0.6", "0/1 noise", "numeric", "skewed")
 Level = tuple[np.ndarray, np.ndarray, bool]
 
 
@@ -39,10 +39,10 @@ def levels(kind: str, n: int) -> Iterator[Level]:
             yield (np.exp(0.4 * X) if "skewed" in kind else X), truth, True
 
 
-def independent(kinds: tuple[str, ...] = KINDS) -> None:
+def independent() -> None:
     columns = ("true k", "too high", "no clusters", "kappa")
     header("Levels", "Attempts", *(f"{rule}: {name}" for rule in RULES for name in columns))
-    for kind, n in ((kind, n) for kind in kinds for n in (40, 200)):
+    for kind, n in ((kind, n) for kind in KINDS for n in (40, 200)):
         scores = []
         for X, truth, numeric in levels(kind, n):
             names, mask = [str(j) for j in range(X.shape[1])], np.full(X.shape[1], numeric)
