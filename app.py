@@ -47,7 +47,6 @@ def main() -> None:
                 PAGES / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == first
             )
             for name, title, icon in entries
-            if (PAGES / f"{name}.py").exists()
         ]
         for section, entries in menu.items()
     }

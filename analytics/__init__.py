@@ -36,6 +36,8 @@ _HOMES = {
     "compare_halves": "skills",
     "compare_forms": "skills",
     "frequent_patterns": "sequences",
+    "read_activity": "sequences",
+    "find_patterns": "sequences",
     "detect": "detectors",
     "read_clips": "detectors",
     "observed_clips": "detectors",

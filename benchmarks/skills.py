@@ -7,10 +7,8 @@ from fewer students.
 """
 
 import logging
-import time
 import warnings
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,17 +26,9 @@ from analytics.skills import (
 )
 from analytics.skills.groups import find_groups
 from analytics.validity import kappa
+from benchmarks.measure import timed
 
 PEER_STUDENTS, SEEDS = 10, range(100, 120)
-
-
-def timed(work: Callable[[], Any], runs: int = 3) -> tuple[float, Any]:
-    times = []
-    for _ in range(runs):
-        start = time.process_time()
-        result = work()
-        times.append(time.process_time() - start)
-    return min(times), result
 
 
 def pgmpy_query(scored: Proficiency) -> Callable[[str], np.ndarray]:
@@ -77,7 +67,7 @@ def network_speed() -> None:
     results, network = read_results(made["results"]), read_network(made["levels"], made["skills"])
     ours, scored = timed(lambda: score_skills(results, network))
     students, query = scored.scores["student"].unique(), pgmpy_query(scored)
-    theirs, margins = timed(lambda: [query(student) for student in students[:PEER_STUDENTS]], 1)
+    theirs, margins = timed(lambda: [query(student) for student in students[:PEER_STUDENTS]])
     theirs *= len(students) / PEER_STUDENTS
     gap = np.abs(scored.margins[:PEER_STUDENTS] - margins).max()
     print("| Network | Playlens s | pgmpy s | Ratio | Target | Largest difference |")
@@ -103,7 +93,7 @@ def tracing_growth() -> None:
                 "response": rng.integers(1, 4, len(row)),
             }
         )
-        seconds, final = timed(lambda log=log: trace(log, tags).final, 2)
+        seconds, final = timed(lambda log=log: trace(log, tags).final)
         assert final["responses"].sum() >= size
         each = seconds / size * 1e6
         first = first or each

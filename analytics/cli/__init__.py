@@ -4,14 +4,13 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from importlib.util import find_spec
 from typing import NoReturn
 
 from analytics import __version__
+from analytics.cli import detect, logs, patterns, simulate, skills, studies
 from analytics.errors import InputError
 
-COMMANDS = ("logs", "studies", "simulate", "skills", "patterns", "detect")
+COMMANDS = (logs, studies, simulate, skills, patterns, detect)
 """Modules whose `register(commands)` adds subcommands, each with a `run` default."""
 
 
@@ -29,8 +28,7 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--version", action="version", version=f"playlens {__version__}")
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in COMMANDS:
-        if find_spec(f"{__name__}.{module}"):
-            import_module(f"{__name__}.{module}").register(commands)
+        module.register(commands)
     return top
 
 

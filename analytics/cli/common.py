@@ -42,7 +42,7 @@ def check_out(out: Path, inputs: Iterable[Path | None]) -> None:
 
 
 def check_results_kept(out: Path, base: Path | None, *replaced: str) -> None:
-    """Refuse to save a further analysis over a study that holds other work, unless adding to one."""
+    """Refuse to save an analysis over a study that holds other work, unless adding to one."""
     from analytics.study import open_study
 
     if base is None and out.is_file() and out.stat().st_size:

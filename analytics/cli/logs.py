@@ -142,7 +142,7 @@ def score(arguments: argparse.Namespace) -> None:
 def samples(arguments: argparse.Namespace) -> None:
     """list the simulated samples, or copy them to a folder"""
     from analytics.paths import write_files
-    from analytics.samples import SAMPLES, sample_file
+    from analytics.samples import FURTHER, SAMPLES, sample_file
 
     folder = arguments.out or sample_file("")
     if arguments.out:
@@ -155,3 +155,6 @@ def samples(arguments: argparse.Namespace) -> None:
             f"  playlens analyze {files} --recipe {folder / sample.recipe.name}{changed} "
             f"--out {sample.name}.playlens",
         )
+    for about, line in FURTHER.items():
+        words = (str(folder / word) if "simulated" in word else word for word in line.split())
+        say(about, f"  playlens {' '.join(words)}")

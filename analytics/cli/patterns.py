@@ -7,7 +7,15 @@ from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
-from analytics.cli.common import Commands, check_out, command, positive, say, say_json
+from analytics.cli.common import (
+    Commands,
+    check_out,
+    check_results_kept,
+    command,
+    positive,
+    say,
+    say_json,
+)
 from analytics.cli.logs import ROLES
 from analytics.errors import InputError
 from analytics.sequences.settings import ABSTRACTIONS, CUTS, PatternSettings
@@ -81,6 +89,9 @@ def patterns(arguments: argparse.Namespace) -> None:
     stored = [path.suffix for path in arguments.log] == [".playlens"]
     if arguments.out:
         check_out(arguments.out, [] if stored else [*arguments.log, arguments.recipe])
+        check_results_kept(
+            arguments.out, arguments.log[0] if stored else arguments.study, "patterns"
+        )
     study, activity, settings = _from_study(arguments) if stored else _from_logs(arguments)
     given = {f.name: f"set_{f.name}" for f in fields(settings)}
     changes = {name: getattr(arguments, key) for name, key in given.items() if key in arguments}

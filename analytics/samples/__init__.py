@@ -23,6 +23,11 @@ class Sample:
         return sample_file(f"{self.name}.toml")
 
     @property
+    def analyzed(self) -> Path:
+        """The study made from it, where one is shipped."""
+        return sample_file(f"{self.name}_analyzed_simulated.playlens")
+
+    @property
     def files(self) -> list[Path]:
         """The log, then any side table."""
         return sorted(sample_file("").glob(f"{self.name}_simulated*"))
@@ -44,6 +49,22 @@ SAMPLES = {
         ),
     )
 }
+FURTHER = {
+    "Dialogue: simulated players choose responses that are tagged with skills.": (
+        "skills dialogue_simulated.csv.gz dialogue_tags_simulated.csv"
+    ),
+    "Physics: simulated trophies on 75 levels, with a Q-matrix and tests.": (
+        "reliability physics_results_simulated.csv.gz physics_levels_simulated.csv "
+        "physics_skills_simulated.csv physics_tests_simulated.csv"
+    ),
+    "Teams: seven simulated teams use tickets, a wiki and version control.": (
+        "patterns teams_simulated.csv.gz"
+    ),
+    "Tutor: a simulated log with simulated field observations.": (
+        "detect tutor_simulated.csv --observations tutor_observations_simulated.csv"
+    ),
+}
+"""The samples of the further analyses, each with the command that runs it."""
 
 
 def sample_file(name: str) -> Path:

@@ -18,7 +18,7 @@ from analytics.wording import count
 ALPHA = 0.05 / 4
 LEAST_CHANGE = 0.15
 LEAST_STUDENTS = 5
-RARE_SHARE = 0.15
+RARE_SHARE, WORKS = 0.15, 0.85
 MOST_OF_A_KIND = 2
 
 
@@ -146,6 +146,10 @@ def _rare(paths: Paths) -> list[Callout]:
         & (found["n"] <= RARE_SHARE * found["of"])
         & found["distinct"]
     ]
+    # A cluster half of which was helped is labelled as unaided, yet is no way that works.
+    tries = cohort.attempts[cohort.attempts["level"].isin(found.index.get_level_values("level"))]
+    alone = tries.assign(alone=_unaided(paths, tries)).groupby(["level", "cluster"], observed=True)
+    found = found[alone["alone"].mean().reindex(found.index).to_numpy() >= WORKS]
     rarest = found.iloc[np.argsort((found["n"] / found["of"]).to_numpy(), kind="stable")]
     return [
         Callout(

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from analytics.strategies.choosing import independent
 from analytics.strategies.cohort import Cohort
 from analytics.strategies.labels import NO_OUTCOME
 from analytics.strategies.results import LevelFit, Solution
@@ -82,11 +83,13 @@ def agreement_finding(fit: LevelFit, k: int, least: float) -> str:
         return f"At k = {k} there is nothing to compare: " + (
             f"only {found} has a solution." if found else "no algorithm has a solution."
         )
-    best = max(pairs, key=lambda pair: pair.kappa)
+    best = max(pairs, key=lambda pair: (independent(pair.first, pair.second), pair.kappa))
+    alike = any(not independent(pair.first, pair.second) for pair in pairs)
+    unlike = "Of the independent ones, " * (alike and len(pairs) > 1)
     agreeing = sum(pair.kappa >= least for pair in pairs)
     text = (
         f"At k = {k}, {agreeing} of {count(len(pairs), 'pair')} of algorithms reach kappa "
-        f"{least:.2f}. {title(best.first)} and {title(best.second)} agree most: kappa "
+        f"{least:.2f}. {unlike}{title(best.first)} and {title(best.second)} agree most: kappa "
         f"{best.kappa:.2f}, with {best.percent:.0f}% of attempts in matching clusters."
     )
     if not np.isnan(best.shuffled_kappa):

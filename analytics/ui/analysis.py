@@ -1,6 +1,5 @@
 """Running the analysis from a page, and saying when its results are missing or stale."""
 
-import shutil
 from dataclasses import fields, replace
 from typing import Any
 
@@ -8,11 +7,12 @@ import streamlit as st
 
 from analytics.clustering import ALGORITHMS
 from analytics.errors import InputError
+from analytics.recipe import Recipe
 from analytics.samples import Sample
 from analytics.strategies.settings import Settings
-from analytics.study import Study, analyze
-from analytics.study.workspace import Workspace
-from analytics.ui import server, session, widgets
+from analytics.study import Study, analyze, open_study
+from analytics.study.workspace import LOG
+from analytics.ui import session, widgets
 from analytics.ui.text import md
 from analytics.wording import listing
 
@@ -20,12 +20,11 @@ from analytics.wording import listing
 def run() -> None:
     """Analyze the uploads, or without any the study's stored attempts, and save the result."""
     found = session.own_workspace()
-    first = "The first run on this machine compiles Playlens, which takes about half a minute."
 
     def state() -> tuple[Any, ...]:
         return session.study(), found.fingerprint(), found.recipe, found.settings
 
-    with widgets.working("Clustering levels" if server.warmed_up.is_set() else first) as progress:
+    with widgets.working("Clustering levels") as progress:
         began = None
         # If another tab changes anything meanwhile, starting over keeps its work.
         while began != (now := state()):
@@ -43,13 +42,14 @@ def analyze_button(label: str = "Analyze") -> None:
 
 
 def open_sample(sample: Sample) -> None:
-    found = Workspace.create()
-    for path in sample.files:
-        found.add_upload(path.name, path.read_bytes())
-    shutil.copyfile(sample.recipe, found.folder / "recipe.toml")
-    found.save_settings(Settings(**sample.settings))
-    session.switch_to(found)
-    run()
+    """Open a sample as a new study. One that ships analyzed shows before any compiling."""
+    found = session.start_with({LOG: sample.files})
+    if sample.analyzed.exists():
+        session.save(open_study(sample.analyzed), analyzed=True)
+    else:
+        found.save_recipe(Recipe.load(sample.recipe))
+        found.save_settings(Settings(**sample.settings))
+        run()
 
 
 def require_study() -> Study:

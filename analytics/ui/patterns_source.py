@@ -11,7 +11,6 @@ from analytics.logs import AmbiguousDates, Log, read_tables
 from analytics.recipe import Recipe
 from analytics.samples import sample_file, teams
 from analytics.sequences.activity import TEAM_ROLES, Activity, activity_of, is_log_of, read_events
-from analytics.study.workspace import Workspace
 from analytics.ui import session, widgets
 from analytics.ui.text import md
 from analytics.wording import listing
@@ -35,9 +34,7 @@ def _use(source: str) -> None:
 
 
 def _open_sample() -> None:
-    found = Workspace.create()
-    found.add_upload(teams.FILE, sample_file(teams.FILE).read_bytes(), AREA)
-    session.switch_to(found)
+    session.start_with({AREA: [sample_file(teams.FILE)]}).remember("title", "Simulated teams")
 
 
 def choose() -> tuple[Activity, str] | None:

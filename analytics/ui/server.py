@@ -1,7 +1,6 @@
 """Starting the server."""
 
 import socket
-import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -13,11 +12,11 @@ from streamlit import net_util
 
 from analytics.errors import InputError
 from analytics.paths import app_dir
+from analytics.ui import warm_up
 from analytics.ui.access import is_loopback, serving
 from analytics.wording import count
 
 FIRST_PORT = 8501
-warmed_up = threading.Event()
 
 
 def stay_offline() -> None:
@@ -47,22 +46,9 @@ MIDDLEWARE = [Middleware(_own_origin_only)]
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
-    """Load or compile the kernels while the user reads the first screen."""
     if serving.shown is None:
-        threading.Thread(target=_warm_up, daemon=True).start()
+        warm_up.start()
     yield
-
-
-def _warm_up() -> None:
-    from analytics.logs import read_log
-    from analytics.samples import SAMPLES
-    from analytics.study import analyze
-
-    try:
-        sample = SAMPLES["number_jumble"]
-        analyze(read_log(sample.files, sample.recipe), jobs=1)
-    finally:
-        warmed_up.set()
 
 
 def serve(path: Path | None, host: str | None, port: int | None, read_only: bool) -> None:

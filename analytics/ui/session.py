@@ -1,7 +1,7 @@
 """This browser's study. Everything that a page changes is saved at once through here."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -57,6 +57,16 @@ def switch_to(found: Workspace | None) -> None:
     st.session_state.clear()
     st.session_state["key"] = found.key if found else ""
     st.query_params.from_dict({"study": found.key} if found else {})
+
+
+def start_with(files: Mapping[str, Iterable[Path]]) -> Workspace:
+    """Switch to a new study with copies of `files` as its uploads, by area."""
+    found = Workspace.create()
+    for area, paths in files.items():
+        for path in paths:
+            found.add_upload(path.name, path.read_bytes(), area)
+    switch_to(found)
+    return found
 
 
 def memo(name: str, depends: object, compute: Callable[[], T]) -> T:

@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from analytics.errors import InputError
-from analytics.ui import access, text
+from analytics.ui import access, text, warm_up
 
 
 def run(page: StreamlitPage) -> None:
@@ -23,6 +23,7 @@ def run(page: StreamlitPage) -> None:
     found = session.workspace()
     if title := session.own_class() or (found and found.title):
         st.sidebar.caption(text.md(title))
+    warm_up.notice()
     try:
         page.run()
     except InputError as error:

@@ -18,7 +18,6 @@ from analytics.skills.files import describe, expect, sort_files
 from analytics.skills.reliability import with_proficiency
 from analytics.skills.states import MARGIN
 from analytics.study import Study
-from analytics.study.workspace import Workspace
 from analytics.tasks import Progress
 from analytics.ui import session, text, widgets
 
@@ -41,12 +40,8 @@ _SAMPLES: dict[str, dict[str, tuple[str, ...]]] = {
 
 def open_sample(name: str) -> None:
     """Open an analysis's sample in a workspace of its own, so that nothing is overwritten."""
-    found = Workspace.create()
-    for area, files in _SAMPLES[name].items():
-        for file in files:
-            found.add_upload(file, sample_file(file).read_bytes(), area)
+    found = session.start_with({area: map(sample_file, f) for area, f in _SAMPLES[name].items()})
     found.remember("title", f"Simulated {'dialogue' if name == 'tracing' else 'physics'} game")
-    session.switch_to(found)
     session.remember("skills:view", TRACING if name == "tracing" else NETWORK)
     if name == "tracing":
         session.remember("tracing:test users", dialogue.TEST_USERS)

@@ -75,8 +75,8 @@ def test_codes_are_not_written_beside_real_ids(playlens, folder, small):
 
 def test_the_commands_that_samples_prints_run(playlens, folder):
     printed = playlens("samples", "--out", "samples")[1]
-    line = next(line for line in printed.splitlines() if "jumble" in line and "analyze" in line)
-    assert "119 students" in playlens(*line.split()[1:])[1]
+    commands = [line.split()[1:] for line in printed.splitlines() if line.startswith("  playlens")]
+    assert [playlens(*words)[0] for words in commands] == [0] * 6
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,12 @@ def test_beanstalk_has_the_dissertations_size_and_its_strategies_are_found(sampl
     assert kappas.mean() > 0.75
 
 
+def test_the_shipped_study_is_what_an_analysis_gives(sample):
+    shipped = pl.open_study(SAMPLES["beanstalk"].analyzed)
+    assert (shipped.recipe, shipped.settings) == (sample.recipe, sample.settings)
+    assert shipped.assignments.equals(sample.assignments), "see docs/architecture.md to remake it"
+
+
 @pytest.mark.parametrize("algorithm", ["kmeans", "som"])
 def test_the_ten_adders_come_out_in_one_cluster_at_k_3(algorithm):
     jumble = SAMPLES["number_jumble"]

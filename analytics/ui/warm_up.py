@@ -1,0 +1,68 @@
+"""Load the kernels while the user reads the first screen; on a new install, compile them all."""
+
+import threading
+
+import streamlit as st
+
+compiling, finished = threading.Event(), threading.Event()
+
+
+def start() -> None:
+    threading.Thread(target=_run, daemon=True).start()
+
+
+def _run() -> None:
+    from numba.core import event
+
+    class Notice(event.Listener):
+        def on_start(self, _: object) -> None:
+            compiling.set()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    try:
+        with event.install_listener("numba:compile", Notice()):
+            _main_job()
+        if compiling.is_set():
+            _further_analyses()
+    finally:
+        finished.set()
+
+
+def _main_job() -> None:
+    from analytics.clustering.som_map import som_map
+    from analytics.logs import read_log
+    from analytics.samples import SAMPLES
+    from analytics.study import analyze
+
+    sample = SAMPLES["number_jumble"]
+    [fit] = analyze(read_log(sample.files, sample.recipe), jobs=1).fits.values()
+    som_map(fit.patterns, fit.weights, fit.solutions[0].labels)
+
+
+def _further_analyses() -> None:
+    from analytics.detectors import detect, observed_clips
+    from analytics.logs import read_log
+    from analytics.samples import sample_file, teams, tutor
+    from analytics.sequences import find_patterns, read_activity
+
+    find_patterns(read_activity(sample_file(teams.FILE)))
+    log = read_log(tutor.SAMPLE.files, tutor.SAMPLE.recipe)
+    detect(observed_clips(log, sample_file(tutor.OBSERVATIONS)), states=["bored"])
+
+
+def notice() -> None:
+    """Say in the sidebar, for as long as it lasts, that the kernels are being compiled."""
+    if compiling.is_set() and not finished.is_set():
+        with st.sidebar:
+            _notice()
+
+
+@st.fragment(run_every=3)
+def _notice() -> None:
+    if not finished.is_set():
+        st.info(
+            "Playlens is compiling its algorithms, once for this install. It takes about a "
+            "minute. You can look at the Beanstalk sample meanwhile."
+        )
