@@ -9,12 +9,9 @@ from a shorter run. The data is simulated, apart from UCI's Mushroom in ../share
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,22 +20,13 @@ from threadpoolctl import threadpool_limits
 from analytics.clustering import ALGORITHMS, ROCK, SOM, KMeans
 from analytics.simulation.generator import CELLS, Cell, generate
 from analytics.simulation.published import published
+from benchmarks.measure import header, peak_mib, row, timed
 from benchmarks.simulated import matrix, planted
 
 HERE = Path(__file__).resolve().parent
 MUSHROOM = HERE.parents[1] / "shared" / "reference" / "mushroom.csv"
 DISSERTATION = 2000  # starts of k-means and epochs of SOM in Fossey's simulation
 Job = tuple[str, np.ndarray, int, int, float]
-
-
-def timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
-    """Return the least time of up to three runs, and the result. Slow work runs once."""
-    times: list[float] = []
-    while len(times) < 3 and sum(times) < 0.3:
-        start = time.process_time()
-        result = work(*arguments)
-        times.append(time.process_time() - start)
-    return min(times), result
 
 
 def in_r(jobs: list[Job]) -> np.ndarray:
@@ -55,10 +43,7 @@ def in_r(jobs: list[Job]) -> np.ndarray:
 
 def show(work: str, peer: str, ours: float, theirs: float, target: int | None, note: str) -> None:
     goal = f"{target}x" if target else "-"
-    print(
-        f"{work:39}{peer:26}{ours:9.4f}{theirs:10.3f}{theirs / ours:8.1f}x{goal:>7}  {note}",
-        flush=True,
-    )
+    row(work, peer, f"{ours:.4f}", f"{theirs:.3f}", f"{theirs / ours:,.1f}x", goal, note)
 
 
 def sum_of_squares(X: np.ndarray, labels: np.ndarray) -> float:
@@ -115,8 +100,7 @@ def rock_alone(X: np.ndarray) -> tuple[float, int, int]:
     """Return the time, the clusters and the process's peak KiB."""
     ROCK(2, 0.8).fit(X[:50])
     seconds, fit = timed(ROCK(20, 0.8).fit, X)
-    peak = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
-    return seconds, fit.n_clusters_, int(peak)
+    return seconds, fit.n_clusters_, int(peak_mib() * 1024)
 
 
 def rock() -> None:
@@ -176,7 +160,7 @@ def main() -> None:
     for data in (planted(100, 10, 4, 0.5, 0), planted(15_000, 200, 4, 0.5, 0)):
         for estimator in (KMeans(), SOM(), ROCK(max_patterns=200)):
             estimator.fit(matrix(data))
-    print(f"{'Work':39}{'Peer':26}{'Ours s':>9}{'Peer s':>10}{'Ratio':>9}{'Target':>7}  Quality")
+    header("Work", "Peer", "Ours s", "Peer s", "Ratio", "Target", "Quality")
     with threadpool_limits(1):
         for name in chosen:
             parts[name]()

@@ -11,8 +11,7 @@ from stepmix.stepmix import StepMix
 from threadpoolctl import threadpool_limits
 
 from analytics.clustering import LatentClasses
-from benchmarks.algorithms import timed
-from benchmarks.recovery import header, row
+from benchmarks.measure import header, row, timed
 from benchmarks.simulated import matrix, planted
 
 SIZES = [(200, 10, 3, 0.9), (1000, 20, 6, 0.6), (500, 200, 10, 0.3), (10_000, 50, 8, 0.6)]

@@ -8,7 +8,8 @@ import numpy as np
 from analytics.strategies.choosing import evidence_k
 from analytics.strategies.settings import Settings
 from analytics.strategies.sweep import fit_level
-from benchmarks.recovery import SEED, header, row
+from benchmarks.measure import header, row
+from benchmarks.recovery import SEED
 
 LEVELS = 200
 

@@ -1,6 +1,6 @@
 """Reading and coding a large simulated log, beside pandas `read_csv` plus `crosstab`.
 
-    python benchmarks/reading.py [--events 5000000] [--shuffled] [--folder DIR]
+    python -m benchmarks.reading [--events 5000000] [--shuffled] [--folder DIR]
 
 Each run is a fresh process, timed after its imports. Playlens gets no recipe: it proposes the
 roles, orders the events, finds the outcomes and the level order, and codes the variables. pandas

@@ -13,19 +13,10 @@ from analytics.clustering import SOM, KMeans, LatentClasses
 from analytics.simulation.generator import CELLS, Cell, generate
 from analytics.simulation.published import published
 from analytics.validity import dbi
+from benchmarks.measure import header, row
 
 SEED = 70_000  # no default was tuned on it
 SETS = 20
-
-
-def row(*values: object) -> None:
-    print("|", " | ".join(map(str, values)), "|", flush=True)
-
-
-def header(*names: str) -> None:
-    print()
-    row(*names)
-    row(*["---"] * len(names))
 
 
 def dbi_k(X: np.ndarray, k: int) -> int:

@@ -15,7 +15,8 @@ from analytics.strategies.choosing import decide
 from analytics.strategies.settings import RULES, Settings
 from analytics.strategies.sweep import assign, fit_level
 from analytics.study.rules import with_rule
-from benchmarks.recovery import SEED, header, row
+from benchmarks.measure import header, row
+from benchmarks.recovery import SEED
 from benchmarks.simulated import planted
 
 LEVELS = 100

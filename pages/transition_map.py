@@ -68,7 +68,7 @@ for i, (side, found) in enumerate(zip(st.columns(len(maps)), maps, strict=True))
 st.caption(
     "Each block is a group of students who played alike, and ribbons show where they went next. "
     "Click a block to see who is in it."
-    + bool(follow) * " On a student's line, ● is solved, ▲ solved on another try, ✕ never."
+    + bool(follow) * " On a student's line, ● is solved, ◆ with help, ▲ on another try, ✕ never."
     + (last - first >= transitions.DETAILED_COLUMNS) * " Show fewer levels to see single clusters."
 )
 if selected and st.session_state.pop("opened", False):

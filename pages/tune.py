@@ -29,7 +29,8 @@ in_use = study.clustered[level].solution if level in study.clustered else None
 
 
 def use(choice: Override | None) -> None:
-    session.save(override(study, level, choice))
+    # A fragment keeps the study of the last full run, which another tab may since have changed.
+    session.save(override(session.study() or study, level, choice))
     st.rerun()
 
 

@@ -144,7 +144,12 @@ def _ribbons(
     return [*traces, {**_SILENT, **middle, **unseen, "hovertext": hover, "hoverinfo": "text"}]
 
 
-_MARKS = {"solved": "circle", "solved on another try": "triangle-up", "not solved": "x"}
+_MARKS = {
+    "solved": "circle",
+    "solved with help": "diamond",
+    "solved on another try": "triangle-up",
+    "not solved": "x",
+}
 _SILENT = {"type": "scatter", "showlegend": False, "hoverinfo": "skip"}
 
 
@@ -212,9 +217,7 @@ def _followed(found: TransitionMap, nodes: pd.DataFrame, follow: Sequence[str]) 
             continue
         visited = nodes.loc[found.node_of[students.get_loc(student)]]
         own = steps[steps["student"] == student].set_index("step").reindex(visited["step"])
-        words = result_words(own["outcome"], own["ever_solved"]).where(
-            own["level"].notna(), "absent"
-        )
+        words = result_words(found.paths.cohort, own).where(own["level"].notna(), "absent")
         style = series_style(2 * i)
         symbols = [_MARKS.get(word, "circle-open") for word in words]
         outline = {"color": "#fff", "width": 1}

@@ -10,6 +10,7 @@ from analytics.recipe import LabelRule
 from analytics.strategies.choosing import rule_sentence
 from analytics.strategies.review import title
 from analytics.strategies.settings import Settings
+from analytics.strategies.sweep import algorithms_on
 from analytics.study import Study
 from analytics.study.findings import solution_name
 from analytics.wording import count, listing
@@ -92,8 +93,12 @@ def methods(study: Study, with_notes: bool = True) -> list[str]:
         f"or {s.min_variables} variables were skipped: {listing(skipped, 20) or 'none'}."
     )
     theta = "the highest theta that reaches each k" if s.theta is None else f"theta {s.theta:g}"
+    ran = {name for fit in study.fits.values() for name in algorithms_on(fit, s.algorithms)}
+    stand_ins = listing(title(name) for name in sorted(ran - set(s.algorithms)))
+    numeric = f" (on numeric levels {stand_ins} stood in for those that need 0/1 variables)"
     fitting = (
-        f"Each other level was clustered with {listing(map(title, s.algorithms), 10)} for "
+        f"Each other level was clustered with {listing(map(title, s.algorithms), 10)}"
+        f"{numeric * bool(stand_ins)} for "
         f"k = {s.k_min} to {s.k_max}, up to {s.pattern_share:.0%} of its distinct patterns, with "
         f"seed {s.seed}.{f' ROCK used {theta}.' * ('rock' in s.algorithms)} "
         f"{rule_sentence(s)} "

@@ -106,18 +106,20 @@ def student_story(cohort: Cohort, attempts: Attempts, student: str) -> pd.DataFr
     own = cohort.attempts[cohort.attempts["student"] == student]
     keys = pd.MultiIndex.from_arrays([own["level"].astype(str), own["cluster"].fillna(0)])
     return own.assign(
-        result=result_words(own["outcome"]),
+        result=result_words(cohort, own),
         did=describe_attempts(attempts, own.index.to_numpy()),
         cluster_name=cohort.clusters["name"].reindex(keys).to_numpy(),
     )
 
 
-def result_words(outcomes: pd.Series, ever_solved: pd.Series | None = None) -> pd.Series:
-    """Attempts' results. Where one stands for its level, pass whether the level was ever solved."""
-    words = outcomes.map({1.0: "solved", 0.0: "not solved"}).fillna("no outcome")
-    if ever_solved is None:
+def result_words(cohort: Cohort, attempts: pd.DataFrame) -> pd.Series:
+    """Attempts' own results. A step stands for its level, so it says if another try solved it."""
+    won = attempts["outcome"] == 1
+    words = attempts["outcome"].map({1.0: "solved", 0.0: "not solved"}).fillna("no outcome")
+    words = words.mask(won & cohort.toned(attempts["own_label"], "helped"), "solved with help")
+    if "ever_solved" not in attempts:
         return words
-    return words.mask(ever_solved.eq(True) & (outcomes != 1), "solved on another try")
+    return words.mask(attempts["ever_solved"].eq(True) & ~won, "solved on another try")
 
 
 def student_finding(cohort: Cohort, student: str) -> str:

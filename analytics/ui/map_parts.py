@@ -103,9 +103,7 @@ def detail(study: Study, found: TransitionMap, node: int) -> None:
         rows = pd.DataFrame({"student": members.index})
         if members["level"].notna().any():
             odd = members["misfit"].map({True: ", unlike the rest", False: ""})
-            rows["own result"] = (
-                result_words(members["outcome"], members["ever_solved"]) + odd
-            ).to_numpy()
+            rows["own result"] = (result_words(paths.cohort, members) + odd).to_numpy()
             if paths.cohort.free_order:
                 rows["level"] = members["level"].to_numpy()
         students.student_table(rows, f"members:{node}", height=min(360, 38 + 33 * len(rows)))
