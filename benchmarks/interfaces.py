@@ -122,7 +122,7 @@ def detectors_page(app: App, folder: Path) -> Any:
     yield
     give(app, [folder / "seen.csv"])
     press(app, "Build detectors")
-    until(app, "What the detectors flag")
+    until(app, "beat chance")
 
 
 def lab_page(app: App, folder: Path) -> Any:

@@ -22,19 +22,19 @@ from tests.games import beanstalk
 
 PAGES = ("Transition map", "Tune", "Agreement", "Validation", "Profiles", "Class", "Student")
 TRIES = 5
-STOPWATCH = """() => { window.took = new Promise(done => {
-    let began, ran = false, last = 0;
+STOPWATCH = """() => { window.took = new Promise((done, fail) => {
+    setTimeout(() => fail('The page did not finish'), 15000);
+    let began, last = 0;
     const begin = () => began ??= performance.now();
     for (const kind of ['keydown', 'click']) document.addEventListener(kind, begin, true);
     const app = document.querySelector('[data-testid=stApp]');
     const watcher = new MutationObserver(changes => {
-        ran ||= app.dataset.testScriptState === 'running';
         if (changes.some(c => c.target === app || c.target.closest?.('.js-plotly-plot')))
             last = performance.now();
     });
     watcher.observe(app, {subtree: true, childList: true, attributes: true});
     const timer = setInterval(() => {
-        if (!ran || app.dataset.testScriptState !== 'notRunning') return;
+        if (!(last > began) || app.dataset.testScriptState !== 'notRunning') return;
         if (performance.now() - last < 500) return;
         clearInterval(timer); watcher.disconnect(); done(last - began);
     }, 100);

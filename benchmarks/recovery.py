@@ -1,17 +1,16 @@
 """Recovery in the 48 cells of Fossey (2017), on simulated data. Nothing here is timed.
 
-    python -m benchmarks.recovery [latent] [noise] [table20]
+    python -m benchmarks.recovery [latent] [noise]
 
-Each row is printed as it is finished. All three parts take about 15 minutes.
+Each row is printed as it is finished. Both parts take about ten minutes.
 """
 
 import sys
 
 import numpy as np
 
-from analytics.clustering import SOM, KMeans, LatentClasses
-from analytics.simulation.generator import CELLS, Cell, generate
-from analytics.simulation.published import published
+from analytics.clustering import KMeans, LatentClasses
+from analytics.simulation.generator import CELLS, generate
 from analytics.validity import dbi
 from benchmarks.measure import header, row
 
@@ -57,23 +56,8 @@ def noise() -> None:
             row(f"{n:,} x {width}", f"{low} to {high}", f"{sum(ones)} of {len(ones)}")
 
 
-def table20() -> None:
-    """The percentage of data sets with kappa of 0.80 or more, with the published one."""
-    header("Cell", "Data sets", "k-means", "SOM")
-    for cell in sorted(CELLS, key=lambda cell: cell.p):
-        sets = {4: 400, 10: 400, 20: 100, 35: SETS}[cell.k] if cell.p == 0.3 else SETS
-        ours = 100 * np.mean([_recovered(cell, replicate) for replicate in range(sets)], axis=0)
-        theirs = [(published(cell, name) or ["-"])[0] for name in ("kmeans", "som")]
-        row(cell.name, sets, *(f"{a:.1f} ({b})" for a, b in zip(ours, theirs, strict=True)))
-
-
-def _recovered(cell: Cell, replicate: int) -> list[bool]:
-    data = generate(cell, SEED, replicate)
-    return [data.recovery(make(cell.k).fit_predict(data.X)) >= 0.8 for make in (KMeans, SOM)]
-
-
 def main() -> None:
-    parts = {"latent": latent, "noise": noise, "table20": table20}
+    parts = {"latent": latent, "noise": noise}
     chosen = sys.argv[1:] or list(parts)
     if not set(chosen) <= set(parts):
         sys.exit(__doc__)

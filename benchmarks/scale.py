@@ -44,7 +44,7 @@ def sizes(folder: Path, browser: Browser) -> None:
             app = App(browser, server.url, watch=False).settle()
             first = page_change(app, "Transition map", 1) / 1000
             again = page_change(app, "Transition map")
-            later = app.main.get_by_role("button", name="chevron_right").first
+            later = app.main.get_by_role("button", name="Later").first
             moved = sorted(timed(app, later.click) for _ in range(3))[1]
             app.close()
         cells = (f"{seconds:.1f}", f"{peak:.0f}", f"{first:.1f}", f"{again:.0f}", f"{moved:.0f}")

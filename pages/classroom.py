@@ -6,7 +6,7 @@ from analytics.charts.students import grid_figure
 from analytics.strategies.help import CAUTION, help_finding, needs_help
 from analytics.ui import analysis, session, students, text, widgets
 
-PER_PAGE = 40
+PER_PAGE = 30
 
 st.title("Class")
 study = analysis.require_study()
@@ -28,7 +28,7 @@ pages = -(-len(everyone) // PER_PAGE)
 page = st.pagination(pages) if pages > 1 else 1
 shown = everyone[(page - 1) * PER_PAGE : page * PER_PAGE]
 widgets.clickable(
-    grid_figure(cohort, shown),
+    session.memo("grid", (cohort, page), lambda: grid_figure(cohort, shown)),
     "grid",
     lambda row: st.session_state.update(opening=shown[row]),
     "Each student's result on each level",

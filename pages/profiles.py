@@ -41,10 +41,10 @@ if level in study.clustered:
     st.caption(f"Grey ticks mark the rate over the whole level. {findings.TRUST}")
 
 retries = retry_matrix(session.cohort(study), level)
-if retries.size:
-    st.subheader("From one try to the next")
-    st.caption("What students who tried this level again did next.")
-    widgets.chart(heatmap(retries, "Next try", "This try"), alt="Moves between tries")
-if level in study.clustered:
-    with st.expander("All rates"):
+if retries.size and (folded := widgets.folded("From one try to the next")):
+    with folded:
+        st.caption("What students who tried this level again did next.")
+        widgets.chart(heatmap(retries, "Next try", "This try"), alt="Moves between tries")
+if level in study.clustered and (folded := widgets.folded("All rates")):
+    with folded:
         widgets.table(study.profiles[level].table().drop(columns="level"))

@@ -1,5 +1,7 @@
 """Transition map: every student's path through the levels."""
 
+from functools import partial
+
 import streamlit as st
 
 from analytics.charts.theme import heatmap
@@ -38,10 +40,8 @@ walks = session.memo(
 )
 notes = session.memo("callouts", walks, lambda: [callouts(walked) for walked in walks])
 with controls[3]:
-    names = [name for cohort in cohorts for name in cohort.students.index]
-    follow = widgets.kept(
-        st.multiselect, "Follow students", "follow", [], dict.fromkeys(names), max_selections=4
-    )
+    names = dict.fromkeys(name for cohort in cohorts for name in cohort.students.index.tolist())
+    follow = widgets.kept(st.multiselect, "Follow students", "follow", [], names, max_selections=4)
 with lead:
     text.finding(findings.map_finding(walks[0]))
     if not study.clustered and session.own_class() is None:
@@ -62,7 +62,8 @@ for i, (side, found) in enumerate(zip(st.columns(len(maps)), maps, strict=True))
         if len(maps) > 1:
             st.markdown(f"**{text.md(entries[i])}** ({len(cohorts[i].students):,} students)")
         node = selected[1] if selected and selected[0] == i else None
-        figure = map_figure(found, notes[i], node, follow, maps)
+        draw = partial(map_figure, found, notes[i], node, follow, maps)
+        figure = session.memo(f"map figure {i}", (found, node, follow), draw)
         widgets.clickable(figure, map_parts.chart_key(i), map_parts.selector(i, found), "The map")
         text.lines(lettered(notes[i]))
 st.caption(
@@ -79,11 +80,11 @@ if "detectors" in study.evidence:
 
     beside_map(study, cohorts[0], columns[first : last + 1])
 
-if len(walks[0].moves[0]):
-    st.subheader("From label to label")
-    st.caption("Every move from one level to the next, over the whole game.")
-    matrix = transitions.label_matrix(walks[0])
-    shares = matrix.div(matrix.sum(axis=1), axis=0)
-    widgets.chart(heatmap(matrix, "Next level", "This level", shade=shares), alt="Label moves")
+if len(walks[0].moves[0]) and (folded := widgets.folded("From label to label")):
+    with folded:
+        st.caption("Every move from one level to the next, over the whole game.")
+        matrix = transitions.label_matrix(walks[0])
+        shares = matrix.div(matrix.sum(axis=1), axis=0)
+        widgets.chart(heatmap(matrix, "Next level", "This level", shade=shares), alt="Label moves")
 if session.own_class() is None:
     text.lines([findings.study_finding(study)] * bool(study.clustered) + [*study.notes], quiet=True)

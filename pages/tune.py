@@ -25,6 +25,7 @@ with level_side:
 with lead:
     text.finding(findings.level_finding(study, level))
 swept, settings = study.fits.get(level), level_settings(study, level)
+has_rock = swept and swept.center is None and "rock" in settings.algorithms
 in_use = study.clustered[level].solution if level in study.clustered else None
 
 
@@ -58,7 +59,6 @@ def rule_picker() -> None:
 def tuner() -> None:
     assert swept
     ks = sorted({s.k for s in swept.solutions})
-    has_rock = "rock" in settings.algorithms and swept.center is None
     k_side, theta_side = sliders.columns(2, gap="medium")
     k = ks[0]
     if len(ks) > 1:
@@ -88,11 +88,12 @@ def tuner() -> None:
     text.lines([findings.agreement_finding(fit, k, settings.min_kappa)])
     weighed, sized = st.columns([2, 3])
     with weighed:
-        widgets.chart(tuning.evidence_figure(fit, k), "evidence", "Evidence by k")
+        widgets.chart(tuning.evidence_figure(swept), "evidence", "Evidence by k")
     if study.scored:
         return
     with sized:
-        widgets.chart(tuning.sizes_figure(cluster_sizes(study, fit, k)), "sizes", "Cluster sizes")
+        st.caption("Training attempts in each cluster, with their students in brackets")
+        st.html(tuning.sizes_html(cluster_sizes(study, fit, k)))
     with st.container(horizontal=True):
         for solution in solutions_at(fit, k):
             label = f"Use {title(solution.algorithm)} at k = {k}"
@@ -108,19 +109,15 @@ def tuner() -> None:
 rule_picker()
 if swept and swept.solutions:
     tuner()
-    if "rock" in settings.algorithms and swept.center is None:
-        reach = st.expander("Where ROCK reaches k", key="reach", on_change="rerun")
-        if reach.open:
-            with reach:
-                st.caption("The clusters left at each theta; shaded where that is exactly k.")
-                widgets.chart(tuning.reach_figure(rock_reach(swept, settings)))
+    if has_rock and (folded := widgets.folded("Where ROCK reaches k")):
+        with folded:
+            st.caption("The clusters left at each theta; shaded where that is exactly k.")
+            widgets.chart(tuning.reach_figure(rock_reach(swept, settings)))
 elif swept and level not in study.forced and not study.scored:
     st.caption("You can lift the size limits for this level. Treat what comes out with care.")
     if st.button("Cluster it anyway"):
         session.save(force(study, level))
         st.rerun()
-if not study.scored:
-    folded = st.expander("Settings for all levels", key="all_settings", on_change="rerun")
-    if folded.open:
-        with folded:
-            analysis.settings_form()
+if not study.scored and (folded := widgets.folded("Settings for all levels")):
+    with folded:
+        analysis.settings_form()

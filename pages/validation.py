@@ -15,12 +15,13 @@ if not study.clustered:
     st.stop()
 
 if study.holdout:
-    text.finding(fit_finding(study))
+    text.finding(session.memo("fit finding", study, lambda: fit_finding(study)))
     fit = session.memo("cohort_fit", study, lambda: cohort_fit(study))
     widgets.chart(holdout_figure(fit), alt="Training and holdout DBI on each level")
     st.caption("A holdout DBI far above the training DBI means that the clusters overfit.")
-    with st.expander("The holdout on each level"):
-        widgets.table(fit, percent=["misfit", "moved"])
+    if folded := widgets.folded("The holdout on each level"):
+        with folded:
+            widgets.table(fit, percent=["misfit", "moved"])
 else:
     text.finding("No students were held out, so these clusters are untested on other students.")
 text.lines(study.notes, quiet=True)

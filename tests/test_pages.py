@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 import analytics as pl
 from analytics.study.workspace import Workspace
-from analytics.ui import access
+from analytics.ui import access, widgets
 from tests import games
 
 ROOT = Path(__file__).parents[1]
@@ -49,9 +50,10 @@ KINDS = {
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_every_page_and_report(kind, small):
+def test_every_page_and_report(kind, small, monkeypatch):
     study = KINDS[kind](small)
     app = opened(study, "home")
+    monkeypatch.setattr(widgets, "folded", st.expander)
     for page in PAGES:
         assert visit(app, page).title
     for tab in ("Cross-table", "As k rises", "Silhouette", "SOM map", "All levels"):

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from analytics.charts.theme import (
     GREY,
     TONES,
+    Trace,
     faded,
     figure,
     label_colours,
@@ -37,8 +38,9 @@ def grid_figure(cohort: Cohort, students: Sequence[str]) -> go.Figure:
     levels = results["level"].cat.remove_unused_categories()
     row = pd.Index(students).get_indexer(results["student"])
     size = float(np.clip(750 / max(len(levels.cat.categories), 1), 4, 13))
-    traces = []
-    for i, (name, symbol, colour) in enumerate(RESULTS):
+    at_once = results[kind == 0].assign(row=row[kind == 0], x=levels.cat.codes[kind == 0])
+    traces = [_runs(at_once)] if len(at_once) else []
+    for i, (name, symbol, colour) in list(enumerate(RESULTS))[1:]:
         own = results[kind == i]
         hover = [
             f"{plain(r.student)}, level {plain(r.level)}<br>"
@@ -65,7 +67,33 @@ def grid_figure(cohort: Cohort, students: Sequence[str]) -> go.Figure:
         yaxis=named_axis(students, most=100, range=[len(students) - 0.3, -0.7]),
         legend={"orientation": "h", "y": 1, "yanchor": "bottom", "itemsizing": "constant"},
         showlegend=True,
+        barmode="overlay",
     )
+
+
+def _runs(at_once: pd.DataFrame) -> Trace:
+    """A bar per run of levels solved at once: most marks are these, and marks are slow to draw."""
+    at_once = at_once.sort_values(["row", "x"])
+    starts = (at_once["row"].diff() != 0) | (at_once["x"].diff() != 1)
+    runs = at_once[starts].assign(length=at_once.groupby(starts.cumsum()).size().to_numpy())
+    name, _, colour = RESULTS[0]
+    hover = [
+        f"{plain(r.student)}<br>{name}: {count(r.length, 'level')}, from {plain(r.level)}"
+        for r in runs.itertuples()
+    ]
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "name": name,
+        "base": runs["x"].to_numpy() - 0.45,
+        "x": runs["length"].to_numpy() - 0.1,
+        "y": runs["row"].to_numpy(),
+        "width": 0.5,
+        "customdata": runs["row"].tolist(),
+        "marker": {"color": colour},
+        "hovertext": hover,
+        "hoverinfo": "text",
+    }
 
 
 def path_figure(cohort: Cohort, story: pd.DataFrame) -> go.Figure:

@@ -16,7 +16,6 @@ from analytics.charts.theme import (
     faded,
     figure,
     heatmap,
-    named_axis,
     series_style,
 )
 from analytics.clustering import ALGORITHMS
@@ -73,7 +72,7 @@ def dbi_figure(fit: LevelFit, k: int, marks: Mapping[str, Solution]) -> go.Figur
     return figure(traces, 310, xaxis=k_axis(), yaxis=y_axis, shapes=[k_band(k)])
 
 
-def evidence_figure(fit: LevelFit, k: int) -> go.Figure:
+def evidence_figure(fit: LevelFit) -> go.Figure:
     """The log evidence for each k, less that for one cluster, with its peak ringed."""
     gains = {tried: value - fit.evidence[0][1] for tried, value in fit.evidence}
     best = evidence_k(fit)
@@ -92,7 +91,7 @@ def evidence_figure(fit: LevelFit, k: int) -> go.Figure:
     }
     peak = _ring(f"Most evidence: k = {best}", best, gains.get(best, 0.0), _RINGS[1])
     y_axis = axis("Log evidence over one cluster")
-    layout = {"xaxis": k_axis(), "yaxis": y_axis, "shapes": [k_band(k)], "showlegend": True}
+    layout = {"xaxis": k_axis(), "yaxis": y_axis, "showlegend": True}
     return figure([curve, peak], 310, **layout)
 
 
@@ -112,34 +111,19 @@ def kappa_figure(fit: LevelFit, k: int, algorithms: Sequence[str]) -> go.Figure:
     return heatmap(matrix, f"Kappa at k = {k}", "", ".2f", top=1, height=310)
 
 
-def sizes_figure(sizes: pd.DataFrame) -> go.Figure:
-    """`sizes` has algorithm, cluster, attempts and students: one stacked bar per algorithm."""
-    algorithms = list(dict.fromkeys(sizes["algorithm"]))
-    trace = {
-        "type": "bar",
-        "orientation": "h",
-        "x": sizes["attempts"].tolist(),
-        "y": [algorithms.index(name) for name in sizes["algorithm"]],
-        "marker": {"color": [cluster_colour(c) for c in sizes["cluster"]]},
-        "text": [f"{row.attempts:,} ({row.students:,})" for row in sizes.itertuples()],
-        "textposition": "inside",
-        "insidetextanchor": "middle",
-        "textangle": 0,
-        "textfont": {"color": INK},
-        "hovertext": [
-            f"Cluster {row.cluster}: {row.attempts:,} attempts by {row.students:,} students"
-            for row in sizes.itertuples()
-        ],
-        "hoverinfo": "text",
-    }
-    return figure(
-        [trace],
-        310,
-        barmode="stack",
-        margin={"l": 10, "r": 10, "t": 30, "b": 10},
-        xaxis=axis("Training attempts in each cluster (students in brackets)"),
-        yaxis=named_axis([title(name) for name in algorithms], autorange="reversed"),
-    )
+def sizes_html(sizes: pd.DataFrame) -> str:
+    """`sizes` has algorithm, cluster, attempts and students: one stacked bar per algorithm.
+
+    Plain HTML, since a third Plotly figure would slow every move of a slider by a third.
+    """
+    bars: dict[str, str] = {}
+    for row in sizes.itertuples():
+        about = f"Cluster {row.cluster}: {row.attempts:,} attempts by {row.students:,} students"
+        style = f"flex:{row.attempts} 0 0;background:{cluster_colour(row.cluster)};color:{INK}"
+        part = f'<span style="{style}" title="{about}">{row.attempts:,} ({row.students:,})</span>'
+        bars[row.algorithm] = bars.get(row.algorithm, "") + part
+    rows = "".join(f"<p>{title(name)}</p><div>{bar}</div>" for name, bar in bars.items())
+    return f'<div class="sizes">{rows}</div>'
 
 
 def reach_figure(reach: pd.DataFrame) -> go.Figure:

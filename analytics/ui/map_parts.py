@@ -31,13 +31,13 @@ def window(columns: Sequence[str], usual: int) -> tuple[int, int]:
 
     # A new key for each range lets the arrows move the slider too.
     key = f"range:{first}:{last}"
-    back, slider, on = st.columns([1, 22, 1], vertical_alignment="center")
+    back, slider, on = st.columns([1, 9, 1], vertical_alignment="center")
     step = max(last - first, 1)
     arrow: dict[str, Any] = {"type": "tertiary", "on_click": shift}
     back.button(
-        ":material/chevron_left:", help="Earlier", args=(-step,), disabled=not first, **arrow
+        "Earlier", icon=":material/chevron_left:", args=(-step,), disabled=not first, **arrow
     )
-    on.button(":material/chevron_right:", help="Later", args=(step,), disabled=last == end, **arrow)
+    on.button("Later", icon=":material/chevron_right:", args=(step,), disabled=last == end, **arrow)
     slider.select_slider(
         "Levels shown",
         range(len(columns)),

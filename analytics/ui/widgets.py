@@ -86,6 +86,12 @@ def table(
     return st.dataframe(shown, hide_index=True, column_config=config, placeholder="", **more)
 
 
+def folded(label: str) -> Any:
+    """An expander if the user has opened it, else None, so that closed ones cost nothing."""
+    expander = st.expander(label, key=f"folded:{label}", on_change="rerun")
+    return expander if expander.open else None
+
+
 def download(label: str, make: Callable[[], bytes | str], file_name: str, **more: Any) -> None:
     """A button that builds its file on the click. `make` cannot see the session."""
     st.download_button(

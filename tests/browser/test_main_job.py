@@ -35,6 +35,7 @@ def test_upload_tune_and_open_every_page(app, log):
     after = app.nudge("Clusters, k").figures()
     assert before[0]["layout"]["shapes"] != after[0]["layout"]["shapes"]
     assert after[1]["layout"]["xaxis"]["title"]["text"] == "Kappa at k = 3"
+    assert app.main.locator(".sizes div").first.locator("span").count() == 3
     searched = rock_curve(app)
     app.nudge("theta", times=6)
     assert rock_curve(app) != searched

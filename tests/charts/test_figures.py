@@ -9,7 +9,6 @@ from analytics.export.figures import study_figures
 from analytics.strategies import review, transitions
 from analytics.strategies.help import student_story
 from analytics.strategies.sweep import rock_reach
-from analytics.study.analysis import cluster_sizes
 from analytics.study.criteria import criterion_table
 
 
@@ -22,7 +21,7 @@ def test_every_figure_is_valid_and_has_data(sample):
         map_figure(window, selected=3, follow=["Sim_001"]),
         tuning.dbi_figure(fit, 3, {"In use": used}),
         tuning.kappa_figure(fit, 3, sample.settings.algorithms),
-        tuning.sizes_figure(cluster_sizes(sample, fit, 3)),
+        tuning.evidence_figure(fit),
         tuning.reach_figure(rock_reach(fit, sample.settings)),
         agreement.kappa_curves(review.with_pairs(review.agreement_rows([fit])), 3, 0.8),
         agreement.k_flow_figure(review.moves_with_k(fit, "som")),

@@ -32,7 +32,7 @@ def test_the_curves_mark_each_rules_pick(small):
     fit = small.fits["1-1"]
     marked = {trace.name: trace.x for trace in tuning.dbi_figure(fit, 2, {}).data}
     assert list(marked["Dissertation's pick"]) == [fit.picks["dbi"][1]] != [3]
-    curve, peak = tuning.evidence_figure(fit, 2).data
+    curve, peak = tuning.evidence_figure(fit).data
     assert list(peak.x) == [curve.x[np.argmax(curve.y)]] == [3]
 
 
