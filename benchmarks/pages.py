@@ -3,7 +3,7 @@
     python -m benchmarks.pages
 
 Each time runs from the key or click until the script has ended and every chart is drawn, and is
-the median of several tries. Streamlit itself waits 200 ms after a slider moves.
+the median of several tries.
 """
 
 import os

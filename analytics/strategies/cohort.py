@@ -20,6 +20,8 @@ MOST_CATEGORIES = 2000
 class Cohort:
     """`attempts` is the study's assignments, limited to `students` and keeping its row numbers.
 
+    Its further column `band` is the label under which the map draws each attempt.
+
     `clusters` describes the clusters of the whole study, indexed by level and cluster; it names
     no student. `bands` gives the labels in the map's order, each with its tone.
     """

@@ -132,6 +132,7 @@ def paths(cohort: Cohort, which: Which = "first") -> Paths:
     helped = cohort.toned(attempts["own_label"], "helped")[order]
     won = attempts["outcome"].to_numpy() == 1
     steps = attempts.iloc[picked].assign(
+        label=attempts["band"].iloc[picked],
         step=step[picked],
         ever_solved=np.isin(on_level[picked], on_level[won]),
         ever_helped=np.maximum.reduceat(helped, starts) if len(starts) else helped,
@@ -225,7 +226,7 @@ def retry_matrix(cohort: Cohort, level: str) -> pd.DataFrame:
     """Within a level, moves from one attempt's strategy (rows) to the next attempt's."""
     tries = cohort.attempts[cohort.attempts["level"] == level]
     number = tries["cluster"].astype("string").add(". ").fillna("")
-    strategy = (number + tries["label"].astype("string")).astype("category")
+    strategy = (number + tries["band"].astype("string")).astype("category")
     again = np.flatnonzero(np.diff(tries["student"].cat.codes.to_numpy()) == 0)
     matrix = _crosstab(strategy.iloc[again], strategy.iloc[again + 1])
     return matrix.loc[matrix.any(axis=1), matrix.any(axis=0)]

@@ -208,4 +208,16 @@ class Study:
         names = self.assignments["label"].cat.categories
         bands: dict[str, Tone] = {name: tones.get(name, "neutral") for name in names}
         students, free = self.attempts.students, self.attempts.free_order
-        return Cohort(self.assignments, students, self.clusters, bands, self.levels, free)
+        cohort = Cohort(self.assignments, students, self.clusters, bands, self.levels, free)
+        return replace(cohort, attempts=self.assignments.assign(band=self._bands(cohort)))
+
+    def _bands(self, cohort: Cohort) -> pd.Series:
+        """Each attempt's band on the map: its cluster's label, but its own word on being helped.
+
+        Solving alone and solving with help often differ in one variable, so one cluster holds both.
+        """
+        label, own = self.assignments["label"], self.assignments["own_label"]
+        by_user = [bool(c.label) for found in self.clustered.values() for c in found.clusters]
+        solved = cohort.toned(label, "good", "helped") & cohort.toned(own, "good", "helped")
+        differ = cohort.toned(label, "helped") != cohort.toned(own, "helped")
+        return label.mask(solved & differ & ~np.array([*by_user, False])[self._cluster_row], own)

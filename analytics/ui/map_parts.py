@@ -92,6 +92,8 @@ def detail(study: Study, found: TransitionMap, node: int) -> None:
     with shape:
         if block["cluster"]:
             students.cluster_card(study, level, block["cluster"], "map")
+            if paths.cohort.clusters.loc[(level, block["cluster"]), "label"] != block["label"]:
+                text.lines([f"This block is the part of the cluster that was “{block['label']}”."])
         elif paths.cohort.free_order:
             text.lines(["Students were on different levels here, so this is not one cluster."])
         elif level not in study.clustered:

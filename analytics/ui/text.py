@@ -45,7 +45,8 @@ STYLE = """<style>
 .lines p { margin: 0 0 .25rem; overflow-wrap: anywhere; }
 .lines.quiet p { font-size: .875rem; opacity: .7; }
 .sizes p { margin: .5rem 0 .1rem; font-size: .85rem; }
-.sizes div { display: flex; gap: 1px; font-size: .8rem; line-height: 1.9rem; text-align: center; }
-.sizes span { min-width: 2px; overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
+.sizes div { display: flex; flex-wrap: wrap; gap: 1px; }
+.sizes div { font-size: .8rem; line-height: 1.9rem; text-align: center; }
+.sizes span { padding: 0 .2rem; white-space: nowrap; }
 [data-testid="stMainBlockContainer"] { padding-left: 2.5rem; padding-right: 2.5rem; }
 </style>"""

@@ -35,3 +35,8 @@ def test_one_classs_report_names_no_other_student(small, edition):
 def test_an_unknown_class_is_named(small):
     with pytest.raises(pl.InputError, match="Choose from Room A and Room B"):
         pl.report(small, group="Room C")
+
+
+def test_the_players_addresses_in_waves_reach_no_report(shared):
+    study = pl.analyze(pl.read_log(shared / "logs/waves/WAVES_events_sample.zip"))
+    assert "192.0.2.1" not in pl.report(study) + pl.report(study, "reviewer")

@@ -111,3 +111,12 @@ def test_groups_of_unequal_length_share_their_columns():
     walks = t.aligned([t.paths(cohort.only([name])) for name in ("bo", "ann")])
     maps = [t.readable_map(walked, 0, 2) for walked in walks]
     assert map_figure(maps[0], beside=maps).layout.xaxis.ticktext[-1] == "3rd"
+
+
+def test_nobody_is_drawn_as_helped_who_solved_alone_or_the_other_way_round(sample):
+    swapped = "label.str.startswith('Correct') and outcome == 1 and label != own_label"
+    assert len(sample.assignments.query(swapped)) > 100
+    assert t.paths(sample.cohort).steps.query(swapped).empty
+    level, cluster = sample.assignments.query(swapped).iloc[0][["level", "cluster"]]
+    whole = sample.rename(level, cluster, label="Correct").cohort.attempts
+    assert set(whole.query("level == @level and cluster == @cluster")["band"]) == {"Correct"}
