@@ -70,7 +70,7 @@ def five_browsers(folder: Path, browser: Browser) -> None:
 
 
 def first_start(folder: Path, browser: Browser) -> None:
-    header("Start", "First screen s", "Sample's map, after the click, s", "Kernels compiled")
+    header("Start", "First screen s", "Sample's map, after the click, s", "Notice", "Compiled")
     cache = folder / "numba"
     for name in ("New install", "Later"):
         before, start = {f: f.stat().st_mtime for f in cache.rglob("*.nbc")}, time.perf_counter()
@@ -80,11 +80,13 @@ def first_start(folder: Path, browser: Browser) -> None:
             app.main.get_by_role("button", name="Open Beanstalk").click()
             until(app, "Click a block")
             drawn = time.perf_counter() - start
-            while app.page.get_by_text("compil").count():
-                app.go("Start")
+            said = app.go("Class").page.get_by_text("is compiling").count()
+            while app.page.get_by_text("is compiling").count():
+                time.sleep(3)
+                app.go("Start").go("Student")
             app.go("Tune").nudge("theta").go("Log").click("Analyze").shows("Click a block").close()
         compiled = sum(before.get(f) != f.stat().st_mtime for f in cache.rglob("*.nbc"))
-        row(name, f"{screen:.1f}", f"{drawn:.1f}", compiled)
+        row(name, f"{screen:.1f}", f"{drawn:.1f}", "yes" if said else "no", compiled)
 
 
 def main() -> None:

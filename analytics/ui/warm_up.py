@@ -53,16 +53,9 @@ def _further_analyses() -> None:
 
 
 def notice() -> None:
-    """Say in the sidebar, for as long as it lasts, that the kernels are being compiled."""
+    """Say in the sidebar that the kernels are being compiled, if they are."""
     if compiling.is_set() and not finished.is_set():
-        with st.sidebar:
-            _notice()
-
-
-@st.fragment(run_every=3)
-def _notice() -> None:
-    if not finished.is_set():
-        st.info(
+        st.sidebar.info(
             "Playlens is compiling its algorithms, once for this install. It takes about a "
             "minute. You can look at the Beanstalk sample meanwhile."
         )

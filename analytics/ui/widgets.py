@@ -41,8 +41,9 @@ def kept(
         st.session_state[key] = value
 
     def keep() -> None:
-        session.remember(name, st.session_state[key])
-        st.session_state[f"moved:{name}"] = True
+        if key in st.session_state:  # it is gone if the user has just switched studies
+            session.remember(name, st.session_state[key])
+            st.session_state[f"moved:{name}"] = True
 
     return widget(label, key=key, on_change=keep, **more)
 
@@ -125,7 +126,7 @@ def uploads(
     key = f"upload:{area}:{turn}"
 
     def store() -> None:
-        for file in st.session_state[key]:
+        for file in st.session_state.get(key) or ():
             session.own_workspace().add_upload(file.name, file.getvalue(), area)
         st.session_state[f"turn:{area}"] = turn + 1
         if on_change:
