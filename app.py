@@ -35,7 +35,9 @@ TEACHERS_MENU = ("transition_map", "classroom", "student", "profiles", "export")
 
 def main() -> None:
     # With no icon of its own, the browser would fetch each page's from Google.
-    st.set_page_config(page_title="Playlens", page_icon="🔍", layout="wide")
+    st.set_page_config(
+        page_title="Playlens", page_icon="🔍", layout="wide", initial_sidebar_state=210
+    )
     menu = MENU
     if access.read_only():
         entries = {entry[0]: entry for section in MENU.values() for entry in section}

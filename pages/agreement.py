@@ -45,7 +45,8 @@ else:
             pairs = review.with_pairs(review.agreement_rows([fit]))
             widgets.chart(charts.kappa_curves(pairs, k, least), alt="Kappa by k for each pair")
             st.caption("Dotted lines: the kappa that the same pair reaches on shuffled data.")
-            widgets.table(pairs.drop(columns="level").rename(columns={"percent": "percent agree"}))
+            at_k = pairs[pairs["k"] == k].drop(columns="level")
+            widgets.table(at_k.rename(columns={"percent": "percent agree"}))
     if crossed.open and len(solutions) > 1:
         with crossed:
             options = {f"{a} and {b}": (a, b) for a, b in combinations(solutions, 2)}

@@ -74,7 +74,7 @@ elif result.fields and not result.transferred:
     st.caption("Under Data and settings, “Compare feature sets” shows what the extra features add.")
 
 if study.levels:
-    beside_map(study, session.cohort(study), study.levels)
+    beside_map(study, session.cohort(study), study.levels, cautioned=True)
 elif result.fields:
     st.page_link(session.page("log"), label="Analyze the log to see flags by level and cluster")
 

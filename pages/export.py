@@ -75,7 +75,7 @@ with st.container(horizontal=True):
         widgets.download("Key to the codes", lambda: csv_bytes(with_codes(study)[1]), "codes.csv")
 if not study.levels:
     st.stop()
-st.caption("With the log and the recipe in one folder, this command repeats the analysis:")
+st.caption("With the files that it names in one folder, this command repeats the analysis:")
 st.code(repeat_command(study), "bash", wrap_lines=True)
 
 st.subheader("Figures")

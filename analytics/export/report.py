@@ -151,7 +151,10 @@ def _methods(study: Study, group: str | None) -> Section:
     recipe = study.recipe.model_copy(update={"filters": ()}) if private else study.recipe
     blocks: list[Block] = [*methods(study, with_notes=not private), settings_table(study.settings)]
     if not private:
-        blocks += ["To repeat the analysis:", Code(repeat_command(study))]
+        blocks += [
+            "With the files that it names, this repeats the analysis:",
+            Code(repeat_command(study)),
+        ]
     blocks += [f"The recipe, {RECIPE_FILE}:", Code(recipe.to_toml())]
     return Section("Methods", "", tuple(blocks))
 

@@ -161,7 +161,7 @@ def _doubts(proposals: dict[str, Proposal], line: Timeline) -> list[str]:
     if not proposals["outcome"].columns and proposals["outcome"].sureness != "given":
         notes.append(
             "No outcome was found. If a column, an event or a score says that a level was solved, "
-            "set it on the Log page or in the recipe."
+            "give it the outcome role."
         )
     return notes
 

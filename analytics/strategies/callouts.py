@@ -123,9 +123,9 @@ def _after_help(paths: Paths) -> list[Callout]:
     went = steps["own_label"].iloc[at + 1].value_counts()
     shares = ", ".join(f"{n:,} “{label}”" for label, n in went[went > 0].items())
     text = (
-        f"After {_labels(paths, 'helped')} ({count(len(at), 'time')}), the next level went: "
-        f"{shares}. That is {abs(gap) * 100:.0f} points {'more' if gap > 0 else 'less'} often "
-        "solved without it than is usual for those students."
+        f"After {_labels(paths, 'helped')}, students solved the next level without it "
+        f"{abs(gap) * 100:.0f} points {'more' if gap > 0 else 'less'} often than they usually do. "
+        f"Of {count(len(at), 'such move')}: {shares}."
     )
     return [Callout("after help", None, text)]
 

@@ -22,8 +22,9 @@ def rule_sentence(settings: Settings) -> str:
         )
     return (
         "The evidence of a latent class model chose k, with k = 1 meaning no clear clusters, and "
-        f"at that k the solution with the lowest DBI was chosen among those with {bar} against an "
-        "independent algorithm or, if there was none, the one that the evidence was measured on."
+        "at that k the solution with the lowest DBI was chosen among those that find its classes "
+        f"with {bar} against an independent algorithm "
+        "or, if there was none, the one that the evidence was measured on."
     )
 
 
@@ -110,7 +111,7 @@ def _by_evidence(fit: LevelFit, min_kappa: float) -> tuple[Pick | None, str, str
     own = fit.solution(weighed_on(fit), k)
     alike = [s for s in fit.solutions if s.k == k and (not own or _same_clusters(fit, own, s))]
     if pick := lowest_dbi(alike, pairs, min_kappa):
-        why = f"Of the solutions there with {_bar(min_kappa)}, the lowest DBI is from"
+        why = f"Of the solutions that find those clusters with {_bar(min_kappa)}, the lowest DBI is from"
         return pick, "clustered", f"{lead} {why} {ALGORITHMS[pick[0]].title}."
     if own:
         used = f"The solution it was measured on is used ({ALGORITHMS[own.algorithm].title})"

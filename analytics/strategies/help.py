@@ -86,7 +86,7 @@ def _reason(signal: str, own: np.recarray) -> tuple[str, str]:
     """The level to look at, and why."""
     if signal in (SIGNALS[0], SIGNALS[-1]):
         now = own[-1]
-        others = f" {now.solvers:,.0f} of the {now.played:,} who played it did."
+        others = f" Of the {now.played:,} who played it, {now.solvers:,.0f} solved it."
         return now.level, (
             f"Has not solved level {now.level}, their latest, in "
             f"{count(now.tries, 'try', 'tries')}.{others if now.played > 1 else ''}"
@@ -128,6 +128,8 @@ def student_finding(cohort: Cohort, student: str) -> str:
     if results["solved"].isna().all():
         return f"{played}; the log records no outcomes."
     solved, helped = results["solved"] == 1, results["helped"]
+    if not solved.any():
+        return f"{played} and solved none."
     at_once = (solved & ~helped & (results["tries"] == 1)).sum()
     aid = f" and {helped.sum():,} only with help" if helped.any() else ""
     return f"{played} and solved {solved.sum():,}: {at_once:,} at once{aid}."

@@ -71,11 +71,11 @@ def judge(
         size = len(np.unique(students[(members == c) & ~holdout]))
         grave = {
             "the level is no clearer than shuffled data": noise,
-            f"it rests on only {count(size, 'student')}": size < WEAK_STUDENTS,
+            f"it was learned from only {count(size, 'student')}": size < WEAK_STUDENTS,
             "it dissolves when other students are drawn": not steady >= WEAK_JACCARD,
         }
         mild = {
-            f"it rests on {count(size, 'student')}": WEAK_STUDENTS <= size < SOLID_STUDENTS,
+            f"it was learned from {count(size, 'student')}": WEAK_STUDENTS <= size < SOLID_STUDENTS,
             "it shifts when other students are drawn": WEAK_JACCARD <= steady < SOLID_JACCARD,
             "no independent method finds the same cluster": not agreement >= SOLID_JACCARD,
             "no students were held out to check it": not holdout.any(),

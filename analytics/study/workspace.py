@@ -76,7 +76,7 @@ class Workspace:
 
     @property
     def title(self) -> str:
-        names = [file.name for file in sorted(self.folder.glob("uploads/*/*"))]
+        names = [file.name for file in sorted(self.folder.glob("uploads/*/[!.]*"))]
         return self.recall("title") or (names[0] if names else "Empty study")
 
     def delete(self) -> None:

@@ -15,7 +15,9 @@ from analytics.wording import listing
 _TITLE = "What the detectors flag"
 
 
-def beside_map(study: Study, cohort: Cohort, levels: Sequence[str]) -> None:
+def beside_map(
+    study: Study, cohort: Cohort, levels: Sequence[str], cautioned: bool = False
+) -> None:
     """Draw the flags of `cohort`'s students on `levels`; nothing if no detector was applied."""
     detection: Detection | None = study.evidence.get("detectors")
     if detection is None or detection.fields is None or detection.applied.empty:
@@ -39,7 +41,7 @@ def beside_map(study: Study, cohort: Cohort, levels: Sequence[str]) -> None:
     if shares.empty:
         st.caption(f"No level here has clips from {FEWEST_STUDENTS} students or more.")
         return
-    text.lines([*findings.cautions(detection), findings.GUESSES])
+    text.lines([*(() if cautioned else findings.cautions(detection)), findings.GUESSES])
     figure = shares_figure(detection, shares, levels, joined=not cohort.free_order)
     widgets.chart(figure, "flags by level", "Share of clips flagged at each level")
     text.lines(findings.measured_record(detection, label) for label in detection.trusted)

@@ -31,7 +31,8 @@ def window(columns: Sequence[str], usual: int) -> tuple[int, int]:
 
     # A new key for each range lets the arrows move the slider too.
     key = f"range:{first}:{last}"
-    back, slider, on = st.columns([1, 9, 1], vertical_alignment="center")
+    row = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+    back, slider, on = row.container(width=90), row.container(), row.container(width=80)
     step = max(last - first, 1)
     arrow: dict[str, Any] = {"type": "tertiary", "on_click": shift}
     back.button(

@@ -77,11 +77,14 @@ def picker(attempts: Attempts, recipe: Recipe, editable: bool) -> None:
             "On this level": _fates(attempts, level),
         }
     )
-    key = key_for("picks", recipe.picks, recipe.variables)
+    # Variables that never occur on this level come last.
+    absent = (rates(attempts)[level] == 0).to_numpy()
+    table = table.iloc[absent.argsort(kind="stable")]
+    key = key_for("picks", recipe.picks, recipe.variables, level)
 
     def save() -> None:
         edits = st.session_state[key]["edited_rows"]
-        choices = {int(row): cells["Use"] for row, cells in edits.items()}
+        choices = {int(table.index[int(row)]): cells["Use"] for row, cells in edits.items()}
         change(picks=_with_choices(recipe.picks, attempts, choices))
 
     st.data_editor(

@@ -49,4 +49,9 @@ STYLE = """<style>
 .sizes div { font-size: .8rem; line-height: 1.9rem; text-align: center; }
 .sizes span { padding: 0 .2rem; white-space: nowrap; }
 [data-testid="stMainBlockContainer"] { padding-left: 2.5rem; padding-right: 2.5rem; }
+@media (max-width: 1000px) {
+  [data-testid="stMainBlockContainer"] { padding-left: 1rem; padding-right: 1rem; }
+  [data-testid="stColumn"] { min-width: min(100%, 200px); }
+  [data-testid="stColumn"]:has(.js-plotly-plot) { min-width: min(100%, 320px); }
+}
 </style>"""

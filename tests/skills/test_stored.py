@@ -39,7 +39,8 @@ def test_codes_leave_no_id_and_change_no_score(study):
             assert "Sim_" not in held, name
     back = dict(zip(codes["code"], codes["student"], strict=True))
     for name in ("tracing_skills", "tracing_groups", "proficiency_scores", "reliability_scores"):
-        assert tables[name].assign(student=tables[name]["student"].map(back)).equals(plain[name])
+        decoded = tables[name].assign(student=tables[name]["student"].map(back))
+        assert decoded.sort_values("student", kind="stable", ignore_index=True).equals(plain[name])
 
 
 def test_every_figure_is_valid_and_has_data(study, scored, traced):

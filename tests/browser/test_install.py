@@ -8,11 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.browser.conftest import browser, visit  # noqa: F401
 from tests.browser.driver import Server
 from tests.conftest import need
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 
 
 def run(*words, cwd):
@@ -22,7 +21,7 @@ def run(*words, cwd):
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])
-def test_install_analyze_and_serve(route, tmp_path, visit):  # noqa: F811
+def test_install_analyze_and_serve(route, tmp_path, visit):
     need(os.environ.get("CI"), "CI=true, since it downloads every dependency")
     uv = (sys.executable, "-m", "uv")
     source = f"git+{ROOT.as_uri()}"
