@@ -111,8 +111,9 @@ def _by_evidence(fit: LevelFit, min_kappa: float) -> tuple[Pick | None, str, str
     own = fit.solution(weighed_on(fit), k)
     alike = [s for s in fit.solutions if s.k == k and (not own or _same_clusters(fit, own, s))]
     if pick := lowest_dbi(alike, pairs, min_kappa):
-        why = f"Of the solutions that find those clusters with {_bar(min_kappa)}, the lowest DBI is from"
-        return pick, "clustered", f"{lead} {why} {ALGORITHMS[pick[0]].title}."
+        among = f"Of the solutions that find those clusters with {_bar(min_kappa)}"
+        best = ALGORITHMS[pick[0]].title
+        return pick, "clustered", f"{lead} {among}, the lowest DBI is from {best}."
     if own:
         used = f"The solution it was measured on is used ({ALGORITHMS[own.algorithm].title})"
         why = f"no independent algorithm confirms it with {_bar(min_kappa)}"
