@@ -40,8 +40,8 @@ class Responses:
 
     @cached_property
     def choice_of(self) -> np.ndarray:
-        """Each row's position in `choices`."""
-        return self._numbered("item", "response")
+        """Each row's position in `choices`. These are sorted, so ids cannot reorder a sum."""
+        return self._numbered("item", "response", sort=True)
 
     @cached_property
     def choices(self) -> pd.DataFrame:
@@ -53,12 +53,12 @@ class Responses:
         ]
         return found.assign(name=names, times=np.bincount(self.choice_of))
 
-    def _numbered(self, *columns: str) -> np.ndarray:
-        return self.rows.groupby(list(columns), sort=False, observed=True).ngroup().to_numpy()
+    def _numbered(self, *columns: str, sort: bool = False) -> np.ndarray:
+        return self.rows.groupby(list(columns), sort=sort, observed=True).ngroup().to_numpy()
 
     def _firsts(self, numbers: np.ndarray, *columns: str) -> pd.DataFrame:
-        first = ~pd.Series(numbers).duplicated()
-        return self.rows.loc[first.to_numpy(), list(columns)].reset_index(drop=True)
+        first = pd.Series(numbers).drop_duplicates().sort_values().index
+        return self.rows[list(columns)].iloc[first].reset_index(drop=True)
 
 
 def joined(item: str, response: str) -> str:

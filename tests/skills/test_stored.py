@@ -40,7 +40,8 @@ def test_codes_leave_no_id_and_change_no_score(study):
     back = dict(zip(codes["code"], codes["student"], strict=True))
     for name in ("tracing_skills", "tracing_groups", "proficiency_scores", "reliability_scores"):
         decoded = tables[name].assign(student=tables[name]["student"].map(back))
-        assert decoded.sort_values("student", kind="stable", ignore_index=True).equals(plain[name])
+        decoded = decoded.sort_values("student", kind="stable", ignore_index=True)
+        pd.testing.assert_frame_equal(decoded, plain[name], check_exact=True)
 
 
 def test_every_figure_is_valid_and_has_data(study, scored, traced):
