@@ -3,7 +3,7 @@
     python -m benchmarks.pages
 
 Each time runs from the key or click until the script has ended and every chart is drawn, and is
-the median of several tries.
+the median of several tries. The two apps take turns, so a busy machine slows both alike.
 """
 
 import os
@@ -11,17 +11,20 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Browser, sync_playwright
 
 import analytics as pl
+from benchmarks.measure import header, row
 from tests.browser.driver import PATIENCE, QUIET, App, Server, chromium_path
 from tests.games import beanstalk
 
 PAGES = ("Transition map", "Tune", "Agreement", "Validation", "Profiles", "Class", "Student")
-TRIES = 5
+TRIES = 13
 STOPWATCH = """() => { window.took = new Promise((done, fail) => {
     setTimeout(() => fail('The page did not finish'), 15000);
     let began, last = 0;
@@ -48,15 +51,20 @@ def timed(app: App, act: Callable[[], object]) -> float:
     return app.page.evaluate("window.took")
 
 
-def slider(app: App, label: str) -> float:
+def slider(app: App, label: str) -> Iterator[float]:
     thumb = app.go("Tune").nudge(label, "Home").main.get_by_role("slider", name=label).first
-    keys = ["ArrowRight"] * 3 + ["ArrowLeft"] * 3
-    return median(timed(app, lambda key=key: thumb.press(key)) for key in keys)
+    for key in cycle(["ArrowRight"] * 3 + ["ArrowLeft"] * 3):
+        yield timed(app, partial(thumb.press, key))
 
 
-def page_change(app: App, title: str, tries: int = TRIES) -> float:
-    link = app.link(title)
-    return median(timed(app.go("Start"), link.click) for _ in range(tries))
+def page_change(app: App, title: str) -> Iterator[float]:
+    while True:
+        yield timed(app.go("Start"), app.link(title).click)
+
+
+def medians(*series: Iterator[float]) -> list[float]:
+    """The median of each series of times, taken in turns."""
+    return [median(times) for times in zip(*islice(zip(*series, strict=True), TRIES), strict=True)]
 
 
 def until(app: App, text: str) -> None:
@@ -87,21 +95,18 @@ def main() -> None:
         bare.command += ["--server.port", str(bare.port), "--server.address", "127.0.0.1"]
         bare.command += ["--browser.gatherUsageStats", "false", "--runner.postScriptGC", "false"]
         bare.command += ["--server.fileWatcherType", "none"]
-        with bare:
-            app = App(browser, bare.url, watch=False)
-            moved, changed = slider(app, "Clusters, k"), page_change(app, "Tune")
-            app.close()
-        print("| Work | Ours ms | Bare page ms | Ours / bare | Target |\n|---|---|---|---|---|")
-        with Server(Path(folder, "home"), path) as server:
-            app = App(browser, server.url, watch=False)
-            for name, label in (("k", "Clusters, k"), ("theta", "theta")):
-                ours = slider(app, label)
-                print(f"| Slider, {name} | {ours:.0f} | {moved:.0f} | {ours / moved:.2f} | 1.5 |")
+        with bare, Server(Path(folder, "home"), path) as server:
+            app, peer = (App(browser, one.url, watch=False) for one in (server, bare))
+            work = {
+                f"Slider, {name}": (slider(app, label), slider(peer, "Clusters, k"), 1.5)
+                for name, label in (("k", "Clusters, k"), ("theta", "theta"))
+            }
             for title in PAGES:
-                ours = page_change(app, title)
-                print(
-                    f"| Opening {title} | {ours:.0f} | {changed:.0f} | {ours / changed:.2f} | 2 |"
-                )
+                work[f"Opening {title}"] = (page_change(app, title), page_change(peer, "Tune"), 2)
+            header("Work", "Ours ms", "Bare page ms", "Ours / bare", "Target")
+            for name, (*series, target) in work.items():
+                ours, theirs = medians(*series)
+                row(name, f"{ours:.0f}", f"{theirs:.0f}", f"{ours / theirs:.2f}", target)
 
 
 if __name__ == "__main__":

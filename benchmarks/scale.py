@@ -15,7 +15,7 @@ from playwright.sync_api import Browser
 from analytics.samples.balance import puzzles
 from analytics.samples.beanstalk import simulate
 from benchmarks.measure import command, header, row
-from benchmarks.pages import chromium, page_change, timed, until
+from benchmarks.pages import chromium, medians, page_change, timed, until
 from tests.browser.driver import App, Server
 from tests.games import beanstalk_recipe
 
@@ -42,8 +42,8 @@ def sizes(folder: Path, browser: Browser) -> None:
         seconds, peak = command(*words, cwd=folder)
         with Server(folder / "home", folder / "a.playlens") as server:
             app = App(browser, server.url, watch=False).settle()
-            first = page_change(app, "Transition map", 1) / 1000
-            again = page_change(app, "Transition map")
+            first = next(page_change(app, "Transition map")) / 1000
+            [again] = medians(page_change(app, "Transition map"))
             later = app.main.get_by_role("button", name="Later").first
             moved = sorted(timed(app, later.click) for _ in range(3))[1]
             app.close()

@@ -40,8 +40,7 @@ walks = session.memo(
 )
 notes = session.memo("callouts", walks, lambda: [callouts(walked) for walked in walks])
 with controls[3]:
-    names = dict.fromkeys(name for cohort in cohorts for name in cohort.students.index.tolist())
-    follow = widgets.kept(st.multiselect, "Follow students", "follow", [], names, max_selections=4)
+    follow = map_parts.followed(cohorts)
 with lead:
     text.finding(findings.map_finding(walks[0]))
     if not study.clustered and session.own_class() is None:
@@ -55,7 +54,10 @@ maps = session.memo(
     lambda: [transitions.readable_map(walked, first, last) for walked in walks],
 )
 if len(walks) == 1 and len(columns) > last - first + 1:
-    widgets.chart(overview_figure(walks[0], notes[0], (first, last)), alt="Labels on all levels")
+    strip = session.memo(
+        "overview", maps, lambda: overview_figure(walks[0], notes[0], (first, last))
+    )
+    widgets.chart(strip, alt="Labels on all levels")
 selected = map_parts.selected(maps)
 for i, (side, found) in enumerate(zip(st.columns(len(maps)), maps, strict=True)):
     with side:

@@ -9,7 +9,7 @@ from streamlit.testing.v1 import AppTest
 
 import analytics as pl
 from analytics.study.workspace import Workspace
-from analytics.ui import access, widgets
+from analytics.ui import access, map_parts, widgets
 from tests import games
 
 ROOT = Path(__file__).parents[1]
@@ -72,6 +72,16 @@ def test_a_new_setting_marks_results_stale_until_analyzed_again(small):
     assert not app.warning
     study = pl.open_study(workspace.study_path)
     assert (study.settings.k_max, study.clusters["name"].iloc[0]) == (4, "Kept")
+
+
+def test_among_very_many_students_an_id_to_follow_is_typed(small, monkeypatch):
+    monkeypatch.setattr(map_parts, "MOST_LISTED", 10)
+    app, student = opened(small, "transition_map"), small.cohort.students.index[5]
+    assert app.multiselect[0].options == []
+    app.session_state["kept:follow"] = [student, "nobody"]
+    assert app.run().multiselect[0].value == [student]
+    assert student in app.get("plotly_chart")[0].proto.spec
+    assert any("has the id nobody" in part.proto.body for part in app.get("html"))
 
 
 @pytest.mark.parametrize("local", [True, False])

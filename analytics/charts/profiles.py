@@ -33,7 +33,7 @@ def profile_figure(profile: Profile, cluster: int) -> go.Figure:
     traces, x_bars, y_bars = _bars(profile, cluster, rows)
     bars = 40 + 22 * len(rows) if len(rows) else 0
     layout = {"xaxis": x_bars, "yaxis": y_bars, "showlegend": False}
-    margin = {"l": 10, "r": 10, "t": 6, "b": 10}
+    margin = {"t": 6, "b": 36}
     if not on_grid.any():
         return figure(traces, bars + 20, margin=margin, **layout)
 
@@ -123,12 +123,13 @@ def _grid(profile: Profile, cluster: int, columns: np.ndarray) -> tuple[list[Tra
         }
     ]
     if pivot in xs:
-        beam = {"x": [-0.5, len(xs) - 0.5], "y": [-0.6, -0.6], "mode": "lines"}
-        at = xs.index(pivot)
-        fulcrum = {"x": [at - 0.3, at, at + 0.3], "y": [-1.3, -0.6, -1.3], "mode": "none"}
-        drawn = {"type": "scatter", "hoverinfo": "skip", **where}
-        traces.append({**drawn, **beam, "line": {"color": GREY, "width": 3}})
-        traces.append({**drawn, **fulcrum, "fill": "toself", "fillcolor": GREY})
+        at, end = xs.index(pivot), len(xs) - 0.5
+        balance = {
+            "x": [-0.5, end, end, at, at + 0.3, at - 0.3, at, -0.5],
+            "y": [-0.55, -0.55, -0.66, -0.66, -1.3, -1.3, -0.66, -0.66],
+        }
+        filled = {"mode": "none", "fill": "toself", "fillcolor": GREY, "hoverinfo": "skip"}
+        traces.append({"type": "scatter", **balance, **filled, **where})
     low = -1.35 if pivot in xs else -0.5
     x_axis = named_axis(xs, profile.grid.x_title, anchor="y2", range=[-0.5, len(xs) - 0.5])
     y_axis = named_axis(ys, profile.grid.y_title, anchor="x2", range=[low, len(ys) - 0.5])

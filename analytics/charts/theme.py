@@ -33,7 +33,6 @@ PALE, INK = "#eef1f5", "#111111"
 SHADES = [[0, PALE], [1, "#56a4dc"]]
 _AXIS = {"automargin": True, "gridcolor": "rgba(140,140,140,0.2)", "zeroline": False}
 _LAYOUT = {
-    "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
     "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"},
     "hoverlabel": {"align": "left"},
     "template": {"layout": {"xaxis": _AXIS, "yaxis": _AXIS, "colorway": SERIES}},
@@ -42,7 +41,22 @@ _LAYOUT = {
 
 def figure(traces: Iterable[Trace], height: int = 340, **layout: Any) -> go.Figure:
     """A figure from plain dictionaries. Plotly's checks are slow, so only tests run them."""
-    return go.Figure(list(traces), {**_LAYOUT, "height": height, **layout}, _validate=False)
+    data = list(traces)
+    margin = _margin(layout, len(data)) | layout.pop("margin", {})
+    layout = {**_LAYOUT, "height": height, "margin": margin, **layout}
+    return go.Figure(data, layout, _validate=False)
+
+
+def _margin(layout: Mapping[str, Any], traces: int) -> dict[str, int]:
+    """The room that axes and legend usually need. Plotly finds more, but draws twice to do so."""
+    x_axis, y_axis = layout.get("xaxis", {}), layout.get("yaxis", {})
+    letters = max(map(len, y_axis.get("ticktext", ())), default=2)
+    return {
+        "l": 60 + 5 * min(letters, 22) if y_axis.get("visible", True) else 12,
+        "r": 14,
+        "t": 44 if layout.get("showlegend", traces > 1) else 30,
+        "b": 64 if x_axis.get("visible", True) else 12,
+    }
 
 
 def plain(text: object, most: int | None = None) -> str:
@@ -120,7 +134,7 @@ def heatmap(
     trace = {
         "type": "heatmap",
         "z": np.where(np.isnan(values), np.nan, np.nan_to_num(shades)),
-        "text": [["" if np.isnan(v) else format(v, form) for v in row] for row in values],
+        "text": [["" if np.isnan(v) else format(v, f"z{form}") for v in row] for row in values],
         "texttemplate": "%{text}",
         "textfont": {"size": 12, "color": INK},
         "hoverinfo": "skip",

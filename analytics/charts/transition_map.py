@@ -11,6 +11,7 @@ from analytics.charts.theme import (
     ACCENT,
     GREY,
     INK,
+    PALE,
     Trace,
     axis,
     faded,
@@ -99,7 +100,7 @@ def map_figure(
         shapes=shapes,
         annotations=[*notes, *_letters(callouts, first, last)],
         legend={"orientation": "h", "x": 0, "y": 1.04, "yanchor": "bottom"},
-        margin={"l": 10, "r": 10, "t": 60 if follow else 22, "b": 10},
+        margin={"t": 60 if follow else 22},
         barmode="overlay",
         hovermode="closest",
         uniformtext={"minsize": 13 if len(found.paths.columns) == 1 else 10, "mode": "hide"},
@@ -140,8 +141,7 @@ def _ribbons(
         for a, b, n in flows.itertuples(index=False)
     ]
     middle = {"x": x[:, len(_ALONG) // 2], "y": ((leave + enter)[:, 0] + width.to_numpy()) / 2}
-    unseen = {"mode": "markers", "marker": {"size": 6, "color": "rgba(140,140,140,0)"}}
-    return [*traces, {**_SILENT, **middle, **unseen, "hovertext": hover, "hoverinfo": "text"}]
+    return [*traces, {**_SILENT, **_HOVER_ONLY, **middle, "hovertext": hover}]
 
 
 _MARKS = {
@@ -151,6 +151,12 @@ _MARKS = {
     "not solved": "x",
 }
 _SILENT = {"type": "scatter", "showlegend": False, "hoverinfo": "skip"}
+_HOVER_ONLY = {
+    "mode": "none",
+    "hoveron": "points",
+    "hoverinfo": "text",
+    "hoverlabel": {"bgcolor": PALE, "font": {"color": INK}},
+}
 
 
 def _nodes(
@@ -256,21 +262,29 @@ def overview_figure(
     """The share of students with each label in every column; the rest did not play it."""
     counts, colours = paths.counts, label_colours(paths.cohort.bands)
     everyone = len(paths.steps["student"].cat.categories)
-    places = [plain(paths.place(step)) for step in counts.index]
-    traces = [
+    # One stepped area per label: a bar per column and label takes the browser far longer.
+    edges = np.repeat(np.arange(len(counts) + 1) - 0.5, 2)[1:-1]
+    traces: list[Trace] = [
         {
-            "type": "bar",
+            "type": "scatter",
+            "mode": "none",
             "name": plain(label, 40),
-            "y": (students / everyone).to_numpy(),
-            "marker": {"color": colours[str(label)], "line": {"width": 0}},
-            "hovertext": [
-                f"{place}<br>{plain(label)}: {count(n, 'student')}"
-                for place, n in zip(places, students, strict=True)
-            ],
-            "hoverinfo": "text",
+            "x": edges,
+            "y": np.repeat(stacked.to_numpy() / everyone, 2),
+            "line": {"simplify": False},
+            "fill": "tonexty",
+            "fillcolor": colours[str(label)],
+            "hoverinfo": "skip",
         }
-        for label, students in counts.items()
+        for label, stacked in counts.cumsum(axis=1).items()
     ]
+    names = [plain(label) for label in counts]
+    hover = [
+        f"<b>{plain(paths.place(step))}</b>"
+        + "".join(f"<br>{name}: {n:,}" for name, n in zip(names, row, strict=True))
+        for step, row in enumerate(counts.to_numpy())
+    ]
+    traces.append({**_SILENT, **_HOVER_ONLY, "y": np.full(len(hover), 0.5), "hovertext": hover})
     shapes = []
     if window:
         box = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "line": {"color": ACCENT}}
@@ -278,9 +292,9 @@ def overview_figure(
     return figure(
         traces,
         190,
-        barmode="stack",
-        bargap=0.08,
-        xaxis=named_axis(paths.columns, most=16, fixedrange=True),
+        hovermode="x",
+        margin={"l": 44, "t": 56},
+        xaxis=named_axis(paths.columns, most=16, range=[-0.5, len(counts) - 0.5], fixedrange=True),
         yaxis=axis("Students", range=[1, 0], showticklabels=False, fixedrange=True, showgrid=False),
         legend={"orientation": "h", "x": 0, "y": 1.2, "yanchor": "bottom", "traceorder": "normal"},
         shapes=shapes,

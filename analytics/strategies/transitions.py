@@ -55,6 +55,14 @@ class Paths:
         counts = [np.bincount(codes[part], minlength=len(labels.categories)) for part in parts]
         return pd.DataFrame(counts, columns=labels.categories)
 
+    @cached_property
+    def furthest(self) -> np.ndarray:
+        """Each student's last step."""
+        student = self.steps["student"].cat
+        furthest = np.full(len(student.categories), -1)
+        np.maximum.at(furthest, student.codes.to_numpy(), self.steps["step"].to_numpy())
+        return furthest
+
     def place(self, step: int) -> str:
         """A column, as a sentence refers to it."""
         name = self.columns[step]
@@ -144,27 +152,24 @@ def transition_map(
     paths: Paths, first: int = 0, last: int | None = None, by_cluster: bool = True
 ) -> TransitionMap:
     """Lay out the columns `first` to `last`; without `by_cluster` a label is one node."""
-    steps = paths.steps
     last = min(len(paths.columns) - 1 if last is None else last, first + MOST_COLUMNS - 1)
     width = last - first + 1
+    step = paths.steps["step"].to_numpy()
+    inside = np.flatnonzero((step >= first) & (step <= last))
+    steps = paths.steps[["student", "label", "cluster", "outcome"]].take(inside)
     bands = (*steps["label"].cat.categories, SKIPPED, STOPPED)
-    student, step = steps["student"].cat.codes.to_numpy(), steps["step"].to_numpy()
-    furthest = np.full(len(steps["student"].cat.categories), -1)
-    np.maximum.at(furthest, student, step)
-
-    inside = (step >= first) & (step <= last)
     cluster = steps["cluster"].fillna(0).to_numpy(dtype=np.int64)
     cluster = cluster * (by_cluster and not paths.cohort.free_order)
     slots = cluster.max(initial=0) + 1
-    gone = np.arange(first, last + 1) > furthest[:, None]
+    gone = np.arange(first, last + 1) > paths.furthest[:, None]
     cell = (len(bands) - 2 + gone) * slots
     played = steps["label"].cat.codes.to_numpy().astype(np.int64) * slots + cluster
-    at = student[inside], step[inside] - first
-    cell[at] = played[inside]
+    at = steps["student"].cat.codes.to_numpy(), step[inside] - first
+    cell[at] = played
     cell += np.arange(width) * len(bands) * slots
 
     sizes = np.bincount(cell.ravel(), minlength=width * len(bands) * slots)
-    solved = np.bincount(cell[at], steps["outcome"].to_numpy()[inside] == 1, len(sizes))
+    solved = np.bincount(cell[at], steps["outcome"].to_numpy() == 1, len(sizes))
     used = np.flatnonzero(sizes)
     used = used[np.lexsort((-sizes[used], used // slots))]
     column, band = np.divmod(used // slots, len(bands))

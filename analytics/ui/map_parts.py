@@ -6,11 +6,36 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from analytics.strategies.cohort import Cohort
 from analytics.strategies.help import result_words
 from analytics.strategies.transitions import MOST_COLUMNS, TransitionMap
 from analytics.study import Study, findings
-from analytics.ui import session, students, text
-from analytics.wording import count
+from analytics.ui import session, students, text, widgets
+from analytics.wording import count, listing
+
+MOST_LISTED = 2000
+"""A menu of more students than this slows every redraw, so their ids are typed instead."""
+
+
+def followed(cohorts: Sequence[Cohort]) -> list[str]:
+    """The students to draw as lines."""
+    ids = [cohort.students.index for cohort in cohorts]
+    typed = sum(map(len, ids)) > MOST_LISTED
+    wanted = session.recall("follow", [])
+    known = [name for name in wanted if any(name in own for own in ids)]
+    follow = widgets.kept(
+        st.multiselect,
+        "Follow students",
+        "follow",
+        [],
+        known if typed else dict.fromkeys(name for own in ids for name in own.tolist()),
+        max_selections=4,
+        accept_new_options=typed,
+        placeholder="Type a student's id" if typed else "Choose up to four",
+    )
+    if typed and (unknown := [name for name in wanted if name not in known]):
+        text.lines([f"No student here has the id {listing(unknown)}."], quiet=True)
+    return follow
 
 
 def window(columns: Sequence[str], usual: int) -> tuple[int, int]:

@@ -72,18 +72,23 @@ def table(
 ) -> Any:
     """A table with readable headers. Cells are never read as Markdown."""
     config: dict[str, Any] = {}
+    scaled = {}
     for name, values in frame.items():
         header = str(name).replace("_", " ")
         header = header.replace("dbi", "DBI").replace(" rand", " Rand")
         header = header if header == "k" else header[:1].upper() + header[1:]
         if name in percent:
             config[name] = st.column_config.NumberColumn(header, format="%.0f%%")
+            scaled[name] = values * 100
         elif pd.api.types.is_float_dtype(values):
             config[name] = st.column_config.NumberColumn(header, format="%.2f")
+            scaled[name] = values.mask(values.between(-0.005, 0), 0.0)  # not "-0.00"
         else:
             config[name] = st.column_config.Column(header, width="large" if name in wide else None)
     texts = dict.fromkeys(frame.select_dtypes("category").columns, object)
-    shown = frame.astype(texts).assign(**{name: frame[name] * 100 for name in percent})
+    shown = frame.astype(texts)
+    for name, values in scaled.items():
+        shown[name] = values
     return st.dataframe(shown, hide_index=True, column_config=config, placeholder="", **more)
 
 
