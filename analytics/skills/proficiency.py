@@ -14,11 +14,13 @@ from analytics.skills.inference import Plan
 from analytics.skills.network import Network, graded, read_network
 from analytics.skills.reading import key
 from analytics.skills.results import Results, read_results
-from analytics.skills.states import score_table
+from analytics.skills.states import check_scores, score_table
 from analytics.tasks import Progress
 from analytics.wording import count, listing
 
 MOST_ROUNDS = 60
+MOST_WORK = 50_000_000_000
+"""The most table cells that scoring may fill, over all students and rounds of calibration."""
 _CELLS_AT_ONCE = 2_000_000
 _PRIOR_SD = np.array([1.5, 0.75])  # of a difficulty and of the log of a step, about those given
 
@@ -40,6 +42,17 @@ class Scorer:
         self._pair = pair_of[self.level]
         self._scopes = [tuple(dict.fromkeys(pair)) for pair in pairs.tolist()]
         self._plan = Plan([*(scope for scope, _ in network.priors), *self._scopes])
+
+    def check_size(self, calibrate: bool) -> None:
+        check_scores(len(self.students), len(self.network.skills), "students")
+        most = MOST_WORK // (self._plan.cells * (MOST_ROUNDS if calibrate else 1))
+        if len(self.students) > most:
+            fix = "Give every difficulty and turn calibration off, drop" if calibrate else "Drop"
+            raise InputError(
+                f"These skills are so tied to each other that at most {most:,} students can be "
+                f"scored, not {len(self.students):,}. {fix} some secondary skills, or use fewer "
+                "students."
+            )
 
     def margins(
         self, use: np.ndarray | None = None, progress: Progress | None = None
@@ -202,6 +215,7 @@ def score_skills(
             f"({listing(given.levels['level'], 3)}). Name them alike in both."
         )
     calibrate = not given.rated if calibrate is None else calibrate
+    scorer.check_size(calibrate)
     if calibrate:
         scorer.network = scorer.calibrated(progress)
     return Proficiency(results, given, scorer.network, calibrate, scorer.margins(None, progress))

@@ -1,7 +1,7 @@
 """What the readers of this package share: finding columns, naming places, ordering rows."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
@@ -31,6 +31,15 @@ _MARKS = str.maketrans("–—−,", "---.")
 def key(text: str) -> str:
     """A name without the case, spacing, dash and decimal mark that differ between files."""
     return " ".join(text.translate(_MARKS).casefold().split())
+
+
+def merged(column: Column, keys: Sequence[object] | None = None) -> Column:
+    """Give values with one `key`, or one of `keys`, their commonest spelling."""
+    if keys is None:
+        column = fold_case(column)[0]
+        keys = list(map(key, column.texts))
+    commonest = pd.Series(column.counts).groupby(np.array(keys, object)).transform("idxmax")
+    return column.renamed(column.values.take(commonest.to_numpy()))
 
 
 def named(table: Table, *patterns: str) -> str | None:
@@ -113,7 +122,7 @@ class Rows:
                 f"No column of {self.table.name} looks like the {role}. Call it {role}, or name "
                 f"it with --{role} or under Columns. There are {listing(self.table.names, 20)}."
             )
-        return fold_case(self.table.column(name))[0]
+        return merged(self.table.column(name))
 
     def clocks(self, dates: str | None, also: str = "") -> list[np.ndarray]:
         """What orders a student's rows, weightiest first: the time, a counter, the role `also`."""

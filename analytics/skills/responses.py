@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from analytics.errors import InputError
-from analytics.logs.column import Column, combine, fold_case
+from analytics.logs.column import Column, combine
 from analytics.logs.files import Source
 from analytics.logs.values import MISSING, among
-from analytics.skills.reading import ID, Columns, Rows, key, named
+from analytics.skills.reading import ID, Columns, Rows, key, merged, named
 from analytics.wording import count
 
 RESPONSE = (f"(selected|chosen)?(response|reply|answer|choice|option){ID}",)
@@ -92,7 +92,7 @@ def read_responses(
     response = read.need("response", *RESPONSE, like="" if kind else "action")
     blank = Column.constant("", len(table))
     prompt_name = read.find("prompt", *PROMPT, like="level")
-    prompt = fold_case(table.column(prompt_name))[0] if prompt_name else blank
+    prompt = merged(table.column(prompt_name)) if prompt_name else blank
     prompt, response = _as_ids(prompt), _as_ids(response)
     game_name = read.find("game", f"(game|play|playthrough){ID}")
     parts = [name for name in (named(table, f"session{ID}"), game_name) if name and game_name]

@@ -12,8 +12,8 @@ from analytics.logs.column import Column
 from analytics.logs.events import check_names
 from analytics.logs.files import Source
 from analytics.logs.segment import natural_ranks
-from analytics.logs.values import MISSING, among, match_keys
-from analytics.skills.reading import ID, Columns, Rows, place
+from analytics.logs.values import MISSING, NO, YES, among, match_keys
+from analytics.skills.reading import ID, Columns, Rows, merged, place
 from analytics.wording import count, listing
 
 REPLAYS = ("first", "best", "last")
@@ -105,6 +105,10 @@ def _ranked(
     """Return each row's position among the outcomes or -1, their names, and notes."""
     column = column.renamed(match_keys(column.values))
     name, missing = read.used["outcome"], among(column, MISSING)
+    if not given and (missing | among(column, YES + NO) | ~read.keep).all():
+        # "Yes" and "TRUE" are one outcome, which no list from best to worst could say.
+        said = zip(column.texts, parse_outcomes(column.texts), strict=True)
+        column = merged(column, [text if np.isnan(yes) else str(yes) for text, yes in said])
     words = column.take(np.flatnonzero(read.keep & ~missing)).used().texts
     names = [word.strip() for word in given] if given else _proposed(words, read)
     keys = match_keys(tuple(names)).to_pylist()

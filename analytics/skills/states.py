@@ -5,6 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from analytics.errors import InputError
+from analytics.logs import limits
 
 STATES = ("High", "Medium", "Low")
 MARGIN = ["high", "medium", "low"]
@@ -13,6 +14,7 @@ SPELLINGS = {"high": 0, "h": 0, "3": 0, "medium": 1, "med": 1, "m": 1, "2": 1}
 SPELLINGS |= {"low": 2, "l": 2, "1": 2}
 ROUNDING = 0.0151
 """How far from 1 three probabilities can sum when each is rounded to two places."""
+MOST_SCORES = 20_000_000
 
 
 def normalised(logs: np.ndarray) -> np.ndarray:
@@ -41,6 +43,11 @@ def modes(margins: np.ndarray) -> np.ndarray:
     ranked = np.sort(margins, axis=1)
     clear = ranked[:, 2] - ranked[:, 1] > 1e-9
     return np.array([*STATES, ""])[np.where(clear, margins.argmax(axis=1), 3)]
+
+
+def check_scores(rows: int, skills: int, unit: str) -> None:
+    fix = "Use fewer skills, or one group of students at a time."
+    limits.check(rows * skills, MOST_SCORES, "The result", f"scores ({unit} times skills)", fix)
 
 
 def score_table(who: pd.DataFrame, skills: list[str], margins: np.ndarray) -> pd.DataFrame:

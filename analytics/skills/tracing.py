@@ -12,7 +12,7 @@ from analytics.logs.files import Source
 from analytics.skills.groups import Groups, find_groups
 from analytics.skills.reading import key
 from analytics.skills.responses import Responses, joined, read_responses
-from analytics.skills.states import MARGIN, normalised, score_table
+from analytics.skills.states import MARGIN, check_scores, normalised, score_table
 from analytics.skills.tags import Rubric
 from analytics.tasks import Progress
 from analytics.wording import count, listing
@@ -184,6 +184,7 @@ def trace(
     if not isinstance(responses, Responses):
         responses = read_responses(responses)
     tracing = Tracing(responses, Rubric.read(tags, probabilities), repeats)
+    check_scores(len(tracing.games), len(tracing.skills), "games")
     if not len(tracing._tags):
         raise InputError(
             "No response in the log has a tag. The tag table must name responses as the log "

@@ -181,3 +181,27 @@ def test_a_network_too_tangled_to_score_is_refused():
     q = pd.DataFrame([(a + b, a, b) for a, b in pairs], columns=["level", "primary", "secondary"])
     with pytest.raises(InputError, match="Drop some secondary skills"):
         score_skills(pd.DataFrame([("ann", "ab", "gold")], columns=RESULTS), q)
+
+
+def test_spellings_of_one_level_are_one_level():
+    rows = [("a", "Level 2-9", 1), ("a", "Level  2–9", 0), ("b", "Level 2-9", 0), ("b", "x", 1)]
+    scored = score_skills(pd.DataFrame(rows, columns=RESULTS))
+    assert scored.levels.set_index("level")["students"].to_dict() == {"Level 2-9": 2, "x": 1}
+
+
+def test_spellings_of_yes_and_no_may_be_mixed():
+    said = ["Yes", "yes", "TRUE", "1", "no", "No", "FALSE", ""]
+    results = read_results(pd.DataFrame({"student": "a", "level": [*"abcdefgh"], "outcome": said}))
+    assert results.outcomes == ("yes", "no")
+    assert results.rows["outcome"].tolist() == [0, 0, 0, 0, 1, 1, 1]
+
+
+def test_too_much_scoring_is_refused_before_it_starts(made, monkeypatch):
+    tables = made["results"], made["levels"], made["skills"]
+    monkeypatch.setattr(proficiency, "MOST_WORK", 10_000_000)
+    score_skills(*tables, calibrate=False)
+    with pytest.raises(InputError, match=r"at most \d+ students.*turn calibration off"):
+        score_skills(*tables, calibrate=True)
+    monkeypatch.setattr("analytics.skills.states.MOST_SCORES", 100)
+    with pytest.raises(InputError, match="over 100 scores"):
+        score_skills(*tables)

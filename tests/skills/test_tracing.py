@@ -164,3 +164,9 @@ def test_tags_that_fit_no_response():
 def test_ids_as_pandas_and_a_german_spreadsheet_write_them(csv):
     log = csv("log", "student;type;prompt;response/ann;P;0,1;/ann;R;;2,0")
     assert trace(log, csv("tags", "response,tags/0.1–2,EN.3")).final["mode"][0] == "High"
+
+
+def test_too_many_scores_are_refused(traced, monkeypatch):
+    monkeypatch.setattr("analytics.skills.states.MOST_SCORES", 100)
+    with pytest.raises(InputError, match="games times skills"):
+        trace(traced.responses, traced.rubric.tags)
