@@ -24,6 +24,7 @@ from analytics.logs.times import DATED
 from analytics.logs.values import MISSING, among
 from analytics.recipe import Recipe
 from analytics.sequences import tickets
+from analytics.sequences.naming import Ids, renamed
 from analytics.sequences.traits import GROUP, column_traits, outcome_trait, study_traits
 from analytics.wording import count, listing
 
@@ -169,6 +170,10 @@ def activity_of(
     rows, moment = _in_order(events, log, rows)
 
     traits = column_traits(log, events, taken={*columns.values(), *details})
+    ids = Ids(log.events["student"].cat.categories)
+    if naming := [name for name, own in traits.items() if ids.named_in(own.categories)]:
+        notes.append(f"Columns that name students cannot be compared: {listing(naming)}.")
+        traits = {name: own for name, own in traits.items() if name not in naming}
     if assignments is not None:
         traits = study_traits(assignments, events["attempt"].to_numpy()) | traits
     if roles.outcome:
@@ -181,7 +186,12 @@ def activity_of(
     for name in events.select_dtypes("category"):
         events[name] = events[name].cat.remove_unused_categories()
     links = tickets.links(events, refers.take(rows))
-    _hide_ids(events, links)
+    personal = ids.resources(events["resource"].unique())
+    for frame in (events, links):
+        frame["resource"] = renamed(frame["resource"], personal)
+    if personal := ids.actions(events["action"].unique()):
+        events["action"] = renamed(events["action"], personal)
+        notes.append("Students' ids within actions were replaced with numbers.")
     kept = {name: values[rows].remove_unused_categories() for name, values in traits.items()}
     kept = {name: values for name, values in kept.items() if len(values.categories) > 1}
     return Activity(events, pd.DataFrame(kept, index=events.index), links, columns, tuple(notes))
@@ -273,20 +283,3 @@ def _in_order(events: pd.DataFrame, log: Log, rows: np.ndarray) -> tuple[np.ndar
     rows = rows[sort_order([group, time[rows], turn[rows], *rest])]
     ranks = np.unique(time[rows], return_inverse=True)[1]
     return rows, np.unique(ranks * (turn.max() + 1) + turn[rows], return_inverse=True)[1]
-
-
-def _hide_ids(events: pd.DataFrame, links: pd.DataFrame) -> None:
-    """Rename resources such as "wiki/Diary_ann", which would keep an id when ids become codes."""
-
-    def words(text: str) -> list[str]:
-        return re.findall(r"[^\W_]+", text.casefold())
-
-    ids = {tuple(words(text)) for text in events["student"].cat.categories}
-    ids = {id_ for id_ in ids if id_ and not re.fullmatch(r"\d{1,3}|.", "".join(id_))}
-    lengths, names = set(map(len, ids)), dict[str, str]()
-    for name in events["resource"].cat.categories:
-        parts = words(name)
-        if any(tuple(parts[i : i + n]) in ids for n in lengths for i in range(len(parts))):
-            names[name] = f"(personal resource {len(names) + 1})"
-    for frame in (events, links):
-        frame["resource"] = frame["resource"].cat.rename_categories(names)

@@ -112,7 +112,7 @@ def _checked(s: PatternSettings) -> PatternSettings:
         mining.check_whole(name, getattr(s, name), 19 if name == "permutations" else 1)
         if getattr(s, name) > most:
             raise InputError(f"{name} must be at most {most:,}, not {getattr(s, name):,}.")
-    if not (isinstance(s.pause_hours, Real) and s.pause_hours > 0):
+    if not (isinstance(s.pause_hours, Real) and 0 < s.pause_hours < np.inf):
         raise InputError(f"The pause must be a number of hours above 0, not {s.pause_hours!r}.")
     for value, known, what in ((s.cut, CUTS, "cut"), (s.abstraction, ABSTRACTIONS, "abstraction")):
         if value is not None and value not in known:

@@ -93,6 +93,7 @@ def test_the_event_that_states_success_does_not_explain_it():
         ({"cut": "week"}, "no cut"),
         ({"level": "9"}, "no level"),
         ({"pause_hours": 0}, "above 0"),
+        ({"pause_hours": float("inf")}, "above 0"),
         ({"top_k": 10**6}, "at most"),
     ],
 )
