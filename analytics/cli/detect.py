@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -79,8 +80,12 @@ def detect(arguments: argparse.Namespace) -> None:
     elif a.study or a.using:
         raise InputError("Give --out too, to say where the result goes.")
     study = open_study(a.study) if a.study else Study()
-    result = _applied(a, study) if a.using else _built(a, study)
+    source = open_study(a.using) if a.using else None
+    recipe = _recipe(a, study if study.levels or not source else source)
+    result = _applied(a, source, recipe) if source else _built(a, recipe)
     if a.out:
+        # Kept so that --using reads the next log as this one was read.
+        study = study if study.levels or result.fields is None else replace(study, recipe=recipe)
         study.with_evidence("detectors", result).save(a.out)
     if a.json:
         return say_json(_document(result))
@@ -102,7 +107,7 @@ def detect(arguments: argparse.Namespace) -> None:
     return say(f"\n{findings.MEASURES}", applied, a.out and f"Saved {a.out}")
 
 
-def _built(a: argparse.Namespace, study: Any) -> Any:
+def _built(a: argparse.Namespace, recipe: Any) -> Any:
     from analytics.detectors import Fields, detect, observed_clips, read_clips
 
     options = {name: getattr(a, name) for name in _OPTIONS if getattr(a, name) is not None}
@@ -113,7 +118,7 @@ def _built(a: argparse.Namespace, study: Any) -> Any:
         fields = Fields(**{name: getattr(a, name) for name in FIELDS})
         columns = (a.label or (), a.obs_student or (), a.obs_time or ())
         clips = observed_clips(
-            _log(a, study), a.observations, *columns, fields, a.tags, a.offset or 0
+            _log(a, recipe), a.observations, *columns, fields, a.tags, a.offset or 0
         )
     else:
         _refuse(a, _OF_LOGS, "is for a log, so it needs --observations")
@@ -128,24 +133,30 @@ def _built(a: argparse.Namespace, study: Any) -> Any:
     return detect(clips, a.state or (), show_progress, **options)
 
 
-def _applied(a: argparse.Namespace, study: Any) -> Any:
+def _applied(a: argparse.Namespace, source: Any, recipe: Any) -> Any:
     from analytics.detectors import apply_detectors
-    from analytics.study import open_study
 
     building = ("observations", "label", "state", *_OF_TABLES, *_OF_LOGS[3:], *_OPTIONS)
     _refuse(a, building, "is for building detectors, and --using builds none")
-    source = open_study(a.using)
     if (detection := source.evidence.get("detectors")) is None:
         raise InputError(f"{a.using} holds no detectors. Build them with `playlens detect --out`.")
     if detection.fields is None:
         return apply_detectors(detection, _table(a))
-    return apply_detectors(detection, _log(a, study if study.levels else source), a.tags)
+    return apply_detectors(detection, _log(a, recipe), a.tags)
 
 
-def _log(a: argparse.Namespace, study: Any) -> Any:
+def _recipe(a: argparse.Namespace, study: Any) -> Any:
+    from analytics.recipe import Recipe
+
+    recipe = Recipe.load(a.recipe) if a.recipe else study.recipe
+    return recipe.with_roles(student=a.student, time=a.time)
+
+
+def _log(a: argparse.Namespace, recipe: Any) -> Any:
     from analytics.logs import read_log
 
-    return read_log(a.data, a.recipe or study.recipe, student=a.student, time=a.time)
+    # Given by its path, a recipe also finds the side tables that lie beside it.
+    return read_log(a.data, a.recipe or recipe, student=a.student, time=a.time)
 
 
 def _table(a: argparse.Namespace) -> Path:

@@ -13,7 +13,7 @@ from analytics.logs.column import Column, combine, fold_case
 from analytics.logs.files import Source
 from analytics.logs.table import name_key
 from analytics.logs.values import MISSING, among
-from analytics.wording import count
+from analytics.wording import count, listing
 
 NO_SKILL = "no skill"
 _NAMES = {
@@ -72,6 +72,12 @@ def named_like(names: Iterable[str], pattern: str) -> str | None:
     return next((name for name, key in keys if re.fullmatch(pattern, key)), None)
 
 
+def in_whole_minutes(times: np.ndarray) -> bool:
+    """Whether so many times fall on the minute that the clock cannot have had seconds."""
+    times = times[np.isfinite(times)]
+    return len(times) >= 20 and not (times.round(3) % 60).any()
+
+
 def read_actions(log: Log, given: Fields | None = None, tags: Source | None = None) -> Actions:
     events, notes = log.events, list[str]()
     if events["time"].isna().all() or not log.ordered:
@@ -79,6 +85,15 @@ def read_actions(log: Log, given: Fields | None = None, tags: Source | None = No
             "Clips need a clock that runs through the whole log, and this log has none. "
             "Set the time role to a column of dates and times."
         )
+    if in_whole_minutes(events["time"].to_numpy()):
+        raise InputError(
+            "The log's times have no seconds, so a clip of 20 seconds would hold later actions. "
+            "A spreadsheet drops the seconds when it saves: use the original export, or choose a "
+            "time column that has them."
+        )
+    if len(log.rejected):
+        reasons = listing(log.rejected["reason"].value_counts().index, 3)
+        notes.append(f"Left out of the log: {count(len(log.rejected), 'row')} ({reasons}).")
     found = (given or Fields()).settled(log)
 
     def column(name: str | None) -> Column:
@@ -134,6 +149,8 @@ def read_actions(log: Log, given: Fields | None = None, tags: Source | None = No
     places = events[["student", "level"]].assign(attempt=attempt, attempt_events=sizes)
     order = np.lexsort([events["step"], table["time"], student])
     order = order[np.isfinite(table["time"].to_numpy()[order])]
+    if untimed := len(table) - len(order):
+        notes.append(f"Left out of the log: {count(untimed, 'action')} with no time.")
     table, places = (frame.iloc[order].reset_index(drop=True) for frame in (table, places))
     untagged = None if before is None else _codes(before)[order]
     return Actions(table, places, found, untagged, tuple(notes))
@@ -151,7 +168,8 @@ def _when_known(events: pd.DataFrame, notes: list[str]) -> pd.Series:
 
 def _codes(skills: pd.Series) -> np.ndarray:
     """Number the skills; -1 is "no skill"."""
-    return pd.factorize(skills.str.casefold())[0]
+    column = fold_case(Column.of(skills).tidy())[0]
+    return np.where(column.filled, column.codes.astype(np.int64), -1)
 
 
 def _tagged(

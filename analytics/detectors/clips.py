@@ -105,6 +105,12 @@ def read_clips(
             f'No two clips share a value of "{student}". If it is not the student, one student\'s '
             "clips are on both sides of the test and the figures are too high."
         )
+    if twins := fold_case(students)[1]:
+        report.notes.append(
+            f"{count(len(twins), 'student id')} differing from another only in case counted as "
+            "other students. If they are not, one student's clips are on both sides of the test "
+            "and the figures are too high: correct the file."
+        )
     order, rest = steady_order(rows, features, labels, observed), keep & ~observed
     others = features[rest]
     return Clips(
@@ -113,7 +119,7 @@ def read_clips(
         sets=feature_sets(names, groups),
         unmatched=unmatched.sort_values("line", ignore_index=True),
         unobserved=Unobserved(rows[rest].reset_index(drop=True), lambda _, part: others[part]),
-        notes=(*table.notes, *report.notes),
+        notes=(*table_notes(table), *report.notes),
         simulated="simulated" in table.name.casefold(),
         key_column=student,
     )
@@ -134,6 +140,17 @@ def table_clips(source: Source, student: str) -> Unobserved:
     return Unobserved(pd.DataFrame({"student": students, "line": table.lines}), features)
 
 
+def table_notes(table: Table) -> list[str]:
+    """The reader's notes without the file's name, since they are stored and outlast codes."""
+    notes = (note.replace(f"{table.name}: the", "The") for note in table.notes)
+    return [note for note in notes if table.name not in note]
+
+
+def state_key(name: str) -> str:
+    """Make "Off-task", "off task" and "OffTask" equal, but not "-1" and "1"."""
+    return re.sub(r"(?<=[^\W\d_])[\s_-]+(?=[^\W\d_])", "", name).casefold()
+
+
 def read_labels(table: Table, names: Sequence[str]) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """Return 1, 0 or NaN for each row and state, and the states that usually get a detector.
 
@@ -150,7 +167,9 @@ def read_labels(table: Table, names: Sequence[str]) -> tuple[pd.DataFrame, tuple
             states[name] = np.where(blank, np.nan, said)
             usual.append(name)
             continue
-        values = column.series().mask(blank)
+        keys = np.array(list(map(state_key, column.texts)), object)
+        commonest = pd.Series(column.counts).groupby(keys).transform("idxmax").to_numpy()
+        values = column.renamed(column.values.take(commonest)).series().mask(blank)
         sizes = values.value_counts().sort_index()
         if len(sizes) > MOST_STATES:
             raise InputError(

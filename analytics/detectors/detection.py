@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.detectors.actions import read_actions
-from analytics.detectors.clips import Clips, Unobserved, table_clips
+from analytics.detectors.clips import Clips, Unobserved, state_key, table_clips
 from analytics.detectors.models import MODELS
 from analytics.detectors.observations import tiled_clips
 from analytics.detectors.quality import a_prime, bootstrap, gain_intervals, intervals
@@ -85,16 +85,17 @@ def apply_detectors(
         kind = "a table of clips" if detection.fields is None else "a log"
         raise InputError(f"These detectors were built from {kind}, so they apply only to {kind}.")
     if isinstance(source, Log):
-        clips = tiled_clips(read_actions(source, detection.fields, tags))
+        actions = read_actions(source, detection.fields, tags)
+        clips, notes = tiled_clips(actions), actions.notes
     else:
-        clips = table_clips(source, detection.key_column)
+        clips, notes = table_clips(source, detection.key_column), ()
     return replace(
         detection,
         applied=_flagged(detection.detectors, clips),
         predictions=detection.predictions.drop(columns=["student", "line"], errors="ignore"),
         unmatched=detection.unmatched[:0],
         transferred=True,
-        notes=(),
+        notes=notes,
     )
 
 
@@ -119,16 +120,17 @@ def _usable(clips: Clips, states: Sequence[str]) -> tuple[list[str], list[str]]:
             f"The observed clips come from {count(found, 'student')}. Five folds by student need "
             f"at least {FOLDS}: add students, or check that the student column is the right one."
         )
-    known = {label.casefold(): label for label in clips.labels}
-    if unknown := [state for state in states if state.casefold() not in known]:
+    known = {state_key(label): label for label in clips.labels}
+    if unknown := [state for state in states if state_key(state) not in known]:
         raise InputError(f'There is no state "{unknown[0]}". There is {listing(clips.labels, 12)}.')
     usable, refused, notes = [], [], []
-    for label in dict.fromkeys(known[state.casefold()] for state in states) or clips.usual_labels:
+    for label in dict.fromkeys(known[state_key(state)] for state in states) or clips.usual_labels:
         yes, no = (students[clips.labels[label] == value].nunique() for value in (1, 0))
         if not yes or not no:
             refused.append(
                 f'{"Every" if yes else "No"} clip is "{label}", so there is only one class. '
-                "A detector needs clips both with and without the state."
+                "A detector needs clips both with and without the state. An empty label means "
+                '"not observed", so write no where the state was absent.'
             )
         elif min(yes, no) < FOLDS:
             refused.append(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from analytics.detectors.actions import Actions, Fields, named_like, read_actions
+from analytics.detectors.actions import Actions, Fields, in_whole_minutes, named_like, read_actions
 from analytics.detectors.clips import (
     EVERYTHING,
     GROUPS,
@@ -19,6 +19,7 @@ from analytics.detectors.clips import (
     in_order,
     read_labels,
     steady_order,
+    table_notes,
 )
 from analytics.detectors.features import SKILLS, UNTAGGED, Features, summarised
 from analytics.errors import InputError
@@ -41,7 +42,9 @@ def proposed_columns(table: Table, log: Log | None = None) -> dict[str, tuple[st
     for role in ("student", "time") if log else ("student",):
         same = getattr(log.recipe.roles, role) if log else ()
         found[role] = tuple(map(table.need, same)) if same and table.has(same) else ()
-        found[role] = found[role] or proposer.columns(role)
+        # Observers often write the date beside the time, where the log has both in one column.
+        if not found[role] or (role == "time" and set(found[role]) < set(proposer.columns(role))):
+            found[role] = proposer.columns(role)
     rest = [name for name in table.names if not any(name in own for own in found.values())]
     label = rest[0] if len(rest) == 1 else None
     for pattern in (".*(affect|emotion).*", LABEL_NAMES):
@@ -109,6 +112,11 @@ def observed_clips(
     notes = [matched + f" Left out: {reasons}." * bool(len(unmatched))]
     if (unmatched["reason"] == _IDLE).sum() > keep.sum():
         notes.append("Most observations found no action. Check whether the two clocks differ.")
+    if in_whole_minutes(times - offset):
+        notes.append(
+            "The observations' times have no seconds. If a spreadsheet dropped them, the clips "
+            "are up to a minute early: use the original file."
+        )
 
     features = Features(actions)
     sets = _sets(features)
@@ -126,7 +134,7 @@ def observed_clips(
         sets=sets,
         unmatched=unmatched.sort_values("line", ignore_index=True),
         unobserved=tiled_clips(actions, features, seen.cumsum()[:-1] > 0),
-        notes=(*notes, *table.notes, *actions.notes),
+        notes=(*notes, *table_notes(table), *actions.notes),
         simulated=any("simulated" in name.casefold() for name in (table.name, *log.files)),
         fields=actions.fields,
     )
