@@ -1,6 +1,6 @@
 """`code`: a log's events to attempts x variables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from analytics.coding.attempts import Attempts, Grid, Variable
 from analytics.coding.families import Coder
 from analytics.errors import InputError
 from analytics.logs import Log, limits
-from analytics.logs.column import Column, run_starts
+from analytics.logs.column import Column, run_ends, run_starts
 from analytics.logs.segment import natural_ranks
 from analytics.recipe import ROLES, OutcomeRule, VariableRule
 from analytics.recipe.labels import name_fits
@@ -77,8 +77,7 @@ def _attempt_table(log: Log) -> pd.DataFrame:
     events = log.events
     attempt, time = events["attempt_id"].to_numpy(), events["time"].to_numpy()
     own = np.flatnonzero(~events["joined"].to_numpy())
-    new = run_starts(attempt[own])
-    first, last = own[new], own[np.r_[new[1:], True]]
+    first, last = own[run_starts(attempt[own])], own[run_ends(attempt[own])]
     table = events[["student", "level"]].iloc[first].reset_index(drop=True)
     return table.assign(
         attempt=table.groupby(["student", "level"], observed=True).cumcount() + 1,
@@ -94,8 +93,7 @@ def _outcomes(attempt: np.ndarray, said: np.ndarray, size: int, log: Log) -> np.
     outcomes = np.full(size, 0.0 if rule.from_event and log.recipe.roles.outcome else np.nan)
     known = np.flatnonzero(np.isfinite(said))
     if len(known):
-        new = run_starts(attempt[known])
-        deciding = known[new if rule.take == "first" else np.r_[new[1:], True]]
+        deciding = known[(run_starts if rule.take == "first" else run_ends)(attempt[known])]
         outcomes[attempt[deciding]] = said[deciding]
     if rule.take == "any":
         outcomes[attempt[said == 1]] = 1.0
@@ -120,7 +118,7 @@ def _level_order(log: Log, table: pd.DataFrame, notes: list[str]) -> tuple[tuple
     return tuple(names[i] for i in played), fit
 
 
-def _picked(patterns: Sequence[str], names: Sequence[str]) -> list[bool]:
+def _picked(patterns: Sequence[str], names: Iterable[str]) -> list[bool]:
     exact, wild = set(patterns), [pattern for pattern in patterns if "*" in pattern]
     return [name in exact or any(name_fits(name, pattern) for pattern in wild) for name in names]
 
@@ -151,6 +149,9 @@ def _variables(
             cell = family.cells[j] if family.cells else None
             variables[name] = Variable(name, rule.name, family.numeric, reason, cell)
         limits.check(len(variables), limits.MAX_VARIABLES, "The recipe", "variables", "Make fewer.")
+    picks = (*recipe.picks.leave_out, *recipe.picks.keep)
+    if idle := [p for p in picks if p not in variables and not any(_picked([p], variables))]:
+        notes.append(f"The recipe's picks list {listing(idle)}, but no variable has such a name.")
     values = sparse.csr_array(sparse.hstack(blocks, format="csr", dtype=np.float32))
     values.sort_indices()
     return values, tuple(variables.values())

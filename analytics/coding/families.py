@@ -42,7 +42,10 @@ class Coder:
         self.rule, self.table, self.durations = rule, log.table, durations
         self.purpose = f'for the variables "{rule.name}"'
         self.attempt = log.events["attempt_id"].to_numpy()
-        self.deciding = log.events["outcome"].notna().to_numpy()
+        said, outcome = log.events["outcome"], log.recipe.outcome
+        # With `success` alone every other event reads as a failure, yet states nothing.
+        only_wins = outcome and outcome.success and not outcome.failure
+        self.deciding = (said == 1 if only_wins else said.notna()).to_numpy()
         self.rows = np.flatnonzero(holds(rule.when, log.table, self.purpose))
         self.size = len(durations)
         self.notes: list[str] = []

@@ -100,6 +100,11 @@ class Column:
         return self.values.to_pylist()
 
     @property
+    def each(self) -> "Column":
+        """One row for each value."""
+        return Column(np.arange(len(self.values)), self.values, self.clean)
+
+    @property
     def filled(self) -> np.ndarray:
         return self.spread(pc.not_equal(self.values, ""))
 
@@ -148,18 +153,23 @@ def combine(columns: Sequence[Column], joiner: str = " / ") -> Column:
 
 
 def fold_case(column: Column) -> tuple[Column, list[tuple[str, str]]]:
-    """Give values that differ only in case, width or a full stop their commonest spelling.
+    """Give values that differ only in case, width, a full stop or ".0" their commonest spelling.
 
     Also list the changes, as (from, to).
     """
     lower = pc.utf8_lower(pc.utf8_normalize(column.values, "NFKC"))
-    keys = _encode(pc.replace_substring_regex(lower, r"(\pL)\.$", r"\1"))
+    keys = _encode(pc.replace_substring_regex(lower, r"(\pL)\.$|^(\d+)\.0$", r"\1\2"))
     if len(keys.dictionary) == len(column.values):
         return column, []
     commonest = pd.Series(column.counts).groupby(keys.indices.to_numpy()).transform("idxmax")
     texts = column.texts
     changed = [(texts[i], texts[to]) for i, to in enumerate(commonest) if i != to]
     return column.renamed(column.values.take(commonest.to_numpy())), changed
+
+
+def run_ends(*keys: np.ndarray) -> np.ndarray:
+    """Mark the last row and each row where a key differs from the row after."""
+    return np.roll(run_starts(*keys), -1)
 
 
 def run_starts(*keys: np.ndarray) -> np.ndarray:

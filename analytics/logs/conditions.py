@@ -39,7 +39,7 @@ def holds(when: Sequence[Condition], table: Table, purpose: str) -> np.ndarray:
 
 
 def _passes(condition: Condition, column: Column, decimal_comma: bool) -> np.ndarray:
-    each = Column(np.arange(len(column.values)), column.values, clean=True)
+    each = column.each
     passed = among(each, condition.one_of) if condition.one_of else each.filled
     if condition.none_of:
         passed = passed & ~among(each, condition.none_of)

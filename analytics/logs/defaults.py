@@ -4,17 +4,17 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
-from analytics.logs.column import Column, combine
+from analytics.logs.column import Column, combine, run_ends
 from analytics.logs.profile import Profile, words
 from analytics.logs.roles import Proposal, Proposer
+from analytics.logs.segment import sort_order
 from analytics.logs.values import MEDALS, MISSING, among
 from analytics.recipe import AttemptRule, Condition, OutcomeRule, VariableRule
 from analytics.wording import listing
 
 _UNIT = "(level|puzzle|problem|task|attempt|item|round|stage|mission|challenge|job)"
-_STARTS = "(re)?(begin|start|started)"
+_STARTS = "((re)?(begin|start|started)|retry)"
 _WINS = "(complete|completed|solved|win|won|success|passed|cleared)"
 _LOSSES = "(fail|failed|failure|lose|lost)"
 _DETAILS = re.compile(
@@ -37,6 +37,16 @@ def _events_named(action: Column, verb: str) -> tuple[str, ...]:
     return tuple(text for text in action.used().texts if pattern.fullmatch(words(text[:80])))
 
 
+def _endings(action: Column) -> tuple[str, ...]:
+    return _events_named(action, _WINS) + _events_named(action, _LOSSES)
+
+
+def phases(action: Column) -> np.ndarray:
+    """Return -1 for the events named as starts, 1 for those named as results, and otherwise 0."""
+    starts = among(action, _events_named(action, _STARTS))
+    return among(action, _endings(action)).astype(np.int8) - starts
+
+
 def propose_attempts(
     roles: Proposer, student: np.ndarray, level: Column, action: Column | None
 ) -> tuple[AttemptRule, Proposal]:
@@ -51,19 +61,55 @@ def propose_attempts(
     if action is None:
         reason = "The log has no action column, so each row is an attempt."
         return AttemptRule(each_row=True), Proposal((), "likely", reason)
-    if starts and named.any():
-        firsts = ~pd.DataFrame({"s": student[named], "l": level.codes[named]}).duplicated()
-        if opening[named][firsts].mean() >= 0.9:
+    if (starts or _endings(action)) and named.any():
+        rows = np.flatnonzero(named)
+        rows = rows[sort_order([student[rows], level.codes[rows]])]
+        action, last = action.take(rows), run_ends(student[rows], level.codes[rows])
+        column = roles.columns("action") if len(roles.columns("action")) == 1 else ()
+        if starts := _dividing_starts(action, last, carry):
             reason = f"An attempt starts at each {listing(starts, joiner='or')} event."
-            start = Condition(column=roles.columns("action"), one_of=starts)
-            start = start if len(start.column) == 1 else Condition(one_of=starts)
+            start = Condition(column=column, one_of=starts)
             return rule.replace(start=(start,)), Proposal((), "likely", reason)
+        if ends := _dividing_ends(action, last):
+            reason = f"An attempt ends at each {listing(ends, joiner='or')} event."
+            end = Condition(column=column, one_of=ends)
+            return rule.replace(end=(end,)), Proposal((), "likely", reason)
     return rule, Proposal((), "likely", "Each student has one attempt per level.")
+
+
+def _dividing_starts(action: Column, last: np.ndarray, sparse: bool) -> tuple[str, ...]:
+    """Return the events that start attempts. `last` marks each student's last on each level.
+
+    Where levels are `sparse`, the events between two starts may be absent.
+    """
+    starts = _events_named(action, _STARTS)
+    first = np.roll(last, 1)
+    # "level_start" may follow a loading event. Beside it, a bare "start" only runs a machine.
+    explicit = tuple(text for text in starts if re.search(_UNIT, words(text)))
+    if np.logical_or.reduceat(among(action, explicit), np.flatnonzero(first)).mean() >= 0.9:
+        starts = tuple(text for text in starts if text in explicit or words(text).startswith("re"))
+    elif among(action, starts)[first].mean() < 0.9:
+        return ()
+    # A "retry" button that leads to "level_start" must not count a second time.
+    other = np.roll(among(action, starts), -1) & (action.codes != np.roll(action.codes, -1))
+    leads = np.bincount(action.codes[other & ~last], minlength=len(action.values))
+    leading = action.values.filter(leads >= 0.9 * action.counts).to_pylist()
+    return tuple(text for text in starts if sparse or text not in leading)
+
+
+def _dividing_ends(action: Column, last: np.ndarray) -> tuple[str, ...]:
+    """Return the results that end attempts, if they close the levels and some are played on."""
+    marks = among(action, ends := _endings(action))
+    within = marks & ~last
+    if marks[last].mean() < 0.9 or not within.any():
+        return ()
+    doubled = not marks.all() and np.roll(marks, -1)[within].mean() >= 0.1  # "passed", "completed"
+    return () if doubled else ends
 
 
 def propose_outcome(roles: Proposer) -> OutcomeRule:
     """Propose how to read the outcome. Where no column holds one, an event may."""
-    if not roles.columns("outcome"):
+    if not roles.columns("outcome") or _judges_moves(roles):
         action = roles.columns("action")
         if roles.found["outcome"].sureness == "given" or len(action) != 1:
             return OutcomeRule()
@@ -81,12 +127,23 @@ def propose_outcome(roles: Proposer) -> OutcomeRule:
     column = roles.table.column(name).used()
     if name in map(roles.table.find, roles.columns("action")) and _events_named(column, _WINS):
         return _by_event(column)
-    each = Column(np.arange(len(column.values)), column.values)
+    each = column.each
     medals = among(each, MEDALS)
     if medals.any() and (medals | among(each, MISSING)).all():
         texts = np.array(column.texts, object)  # no medal is a result, not a gap
         return OutcomeRule(success=tuple(texts[medals]), failure=tuple(texts[~medals]))
     return OutcomeRule()
+
+
+def _judges_moves(roles: Proposer) -> bool:
+    """Whether the proposed outcome is blank on the very events that say a level was won or lost."""
+    if roles.format or roles.found["outcome"].sureness == "given":
+        return False
+    action = roles.joined("action")
+    if not (_events_named(action, _WINS) and _events_named(action, _LOSSES)):
+        return False
+    results = roles.joined("outcome").take(np.flatnonzero(among(action, _endings(action))))
+    return len(roles.columns("action")) == 1 and among(results, MISSING).mean() > 0.9
 
 
 def _by_event(action: Column) -> OutcomeRule:
@@ -105,7 +162,12 @@ def propose_variables(
         name = " / ".join(columns) or "actions"
         if details:
             notes.append(f"Each variable is a combination of {name}.")
-        return (VariableRule(name=name, columns=columns, template="{value}"),)
+        when: tuple[Condition, ...] = ()
+        apart = roles.columns("outcome") not in ((), action) and not roles.format
+        if apart and (results := _giveaways(roles.joined("action"))):
+            when = (Condition(none_of=results),)
+            notes.append(f"Events that state the outcome are not variables: {listing(results)}.")
+        return (VariableRule(name=name, columns=columns, when=when, template="{value}"),)
     rules = [VariableRule(name="actions", template="{value}")] if joined_actions else []
     skipped = []
     for profile in free:
@@ -120,6 +182,11 @@ def propose_variables(
             f"variables unless you add them: {listing(skipped, 12)}."
         )
     return tuple(rules)
+
+
+def _giveaways(action: Column) -> tuple[str, ...]:
+    """List the events that repeat the outcome column, which would make its check circular."""
+    return _endings(action) if _events_named(action, _LOSSES) else ()
 
 
 def _details(roles: Proposer, free: list[Profile]) -> list[str]:

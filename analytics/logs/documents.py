@@ -13,6 +13,7 @@ from analytics.errors import InputError
 from analytics.logs import limits
 from analytics.logs.nested import DECODER, Fields, TooDeep
 from analytics.logs.table import Table, rejections
+from analytics.logs.trees import events_in
 
 _GAP = re.compile(r"[\s,]*")
 
@@ -70,13 +71,14 @@ def _lines(blocks: Iterable[bytes]) -> Iterator[Record]:
     for line, text in enumerate(texts, start=1):
         if text := text.strip().rstrip(","):
             try:
-                yield line, DECODER.decode(text)
+                for event in events_in(DECODER.decode(text)):
+                    yield line, event
             except ValueError as error:
                 yield line, error
 
 
 def _document(blocks: Iterable[bytes], name: str) -> Iterator[Record]:
-    """Yield an array's items one at a time, or those of the list that an object wraps."""
+    """Yield an array's items one at a time, or the events that an object wraps."""
     data = bytearray()
     for block in blocks:
         data += block
@@ -92,8 +94,8 @@ def _document(blocks: Iterable[bytes], name: str) -> Iterator[Record]:
                 continue
             line, counted = line + text.count("\n", counted, at), at
             value, at = DECODER.raw_decode(text, at)
-            wrapped = [] if in_array else _wrapped(value)
-            yield from enumerate(wrapped, start=1) if wrapped else [(line, value)]
+            for place, event in enumerate(events_in(value, whole_file=not in_array), start=1):
+                yield line if in_array or event is value else place, event
         if in_array:
             raise json.JSONDecodeError("the array is never closed", text, at)
     except json.JSONDecodeError as error:
@@ -101,10 +103,3 @@ def _document(blocks: Iterable[bytes], name: str) -> Iterator[Record]:
             f"{name} is not valid JSON at line {error.lineno:,}, column {error.colno:,} "
             f"({error.msg}). Repair it there, or export it again."
         ) from None
-
-
-def _wrapped(value: Any) -> list[Any]:
-    """Find the longest list of objects in something like {"statements": [...]}."""
-    if isinstance(value, dict):
-        return max(map(_wrapped, value.values()), key=len, default=[])
-    return value if isinstance(value, list) and any(isinstance(v, dict) for v in value) else []

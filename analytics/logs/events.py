@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 
 from analytics.errors import InputError
 from analytics.logs import limits
-from analytics.logs.column import Column, combine, fold_case
+from analytics.logs.column import Column, combine, fold_case, run_starts
 from analytics.logs.conditions import ACTION, holds
+from analytics.logs.segment import sort_order
 from analytics.logs.table import Table
-from analytics.logs.times import parse_times
+from analytics.logs.times import DATED, parse_times
 from analytics.logs.values import MISSING, among, parse_numbers, parse_outcomes
 from analytics.recipe import Filter, OutcomeRule
 from analytics.wording import count, listing
@@ -79,14 +80,13 @@ def check_names(student: Column, level: Column, report: Report) -> None:
             f"Some level names look like dates: {listing(dated)}. A spreadsheet turns a name such "
             "as 2-9 into a date; if so, use the original export."
         )
-    each = Column(np.arange(len(student.values)), student.values)
-    if odd := student.values.filter(among(each, MISSING)).to_pylist():
+    if odd := student.values.filter(among(student.each, MISSING)).to_pylist():
         report.notes.append(
             f'"{odd[0]}" is read as one student. If it means "unknown", add a filter to drop it.'
         )
     if twins := fold_case(student)[1]:
         report.notes.append(
-            f'Ids that differ only in case, such as "{twins[0][0]}" and "{twins[0][1]}", are read '
+            f'Ids that are nearly the same, such as "{twins[0][0]}" and "{twins[0][1]}", are read '
             "as different students. If they are one, correct the log."
         )
 
@@ -98,6 +98,11 @@ def times_of(
     columns = [table.raw(table.need(name, "the time")) for name in names]
     column = columns[0] if len(columns) == 1 else combine(columns, " ")
     times = parse_times(column, dates, names[0])
+    if re.fullmatch(r"\d([.,]\d{1,5})?E\+\d\d", example := column.text(0)):
+        report.notes.append(
+            f'"{names[0]}" has times such as {example}: a spreadsheet has rounded them, so '
+            "durations are lost. Use the original export, or import that column as text."
+        )
     gaps = np.flatnonzero(np.isnan(times) & keep)
     cells = column.take(gaps).tidy()
     blank = among(cells, MISSING)
@@ -116,6 +121,28 @@ def times_of(
             "neighbouring rows of the same student."
         )
     return times
+
+
+def repeated_across_files(table: Table, student: Column, time: np.ndarray) -> np.ndarray:
+    """Mark the rows that an earlier file also has, as when exports overlap."""
+    copies = np.zeros(len(table), bool)
+    if table.files is None or not (time > DATED).any():
+        return copies
+    rows = sort_order([student.codes, np.nan_to_num(time)])
+    file = table.files.codes[rows]
+    starts = run_starts(student.codes[rows], time[rows])
+    instant, at = np.cumsum(starts) - 1, np.flatnonzero(starts)
+    shared = (np.minimum.reduceat(file, at) < np.maximum.reduceat(file, at))[instant]
+    if not shared.any():
+        return copies
+    rows, file, instant = rows[shared], file[shared], instant[shared]
+    names = [name for name in table.names if not name.startswith("column ")]
+    cells = [table.raw(name).take(rows).tidy().codes for name in names]
+    again = file > pd.Series(file).groupby(cells).transform("min").to_numpy()
+    # An overlap is a stretch of play. A lone repeat may be a double click, split between files.
+    steps = np.diff(np.unique(instant[again]))
+    copies[rows[again]] = len(steps) > 1 and (steps == 1).mean() > 0.5
+    return copies
 
 
 def apply_filters(
@@ -144,7 +171,7 @@ def apply_filters(
 def outcomes_of(table: Table, name: str, rule: OutcomeRule, report: Report) -> np.ndarray:
     """Return what each event says of the outcome: 1, 0 or NaN."""
     column = table.column(table.need(name, "the outcome")).used()
-    each = Column(np.arange(len(column.values)), column.values, clean=True)
+    each = column.each
     silent = among(each, MISSING + rule.ignore)
     if rule.at_least is not None:
         scores = parse_numbers(each, table.decimal_comma)

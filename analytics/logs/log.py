@@ -115,7 +115,7 @@ def read_log(
     outcome = recipe.outcome or propose_outcome(proposer)
     line = build_timeline(proposer, recipe, files, report)
     check_names(line.student, line.level, report)
-    report.notes += _doubts(proposer.found, line)
+    report.notes += _doubts(proposer, line)
     variables = recipe.variables
     if variables is None:
         joined_actions = any(file.action for file, _ in files)
@@ -149,8 +149,9 @@ def read_log(
     )
 
 
-def _doubts(proposals: dict[str, Proposal], line: Timeline) -> list[str]:
+def _doubts(proposer: Proposer, line: Timeline) -> list[str]:
     """Name the proposals that someone should look at."""
+    proposals = proposer.found
     notes = [
         f'The {role} is taken to be "{" / ".join(found.columns)}". That is a guess, so check it.'
         for role, found in proposals.items()
@@ -158,6 +159,16 @@ def _doubts(proposals: dict[str, Proposal], line: Timeline) -> list[str]:
     ]
     if "attempts" in proposals and line.rule.each_row:
         notes.append(proposals["attempts"].reason)
+    if unread := proposer.unread_time():
+        notes.append(
+            f'"{unread.name}" is not used, as "{unread.examples.text(0)[:40]}" cannot be read as a '
+            "time. Write times like 2024-01-31 09:30:00."
+        )
+    if not proposals["level"].columns and proposals["level"].sureness != "given":
+        notes.append(
+            "No level was found, so the log is read as one level. If a column names the level, "
+            "give it the level role."
+        )
     if not proposals["outcome"].columns and proposals["outcome"].sureness != "given":
         notes.append(
             "No outcome was found. If a column, an event or a score says that a level was solved, "

@@ -47,8 +47,7 @@ class Profile:
 
     @cached_property
     def _present(self) -> np.ndarray:
-        values = self.column.values
-        return ~among(Column(np.arange(len(values)), values), MISSING)
+        return ~among(self.column.each, MISSING)
 
     @cached_property
     def filled(self) -> float:

@@ -12,7 +12,7 @@ from analytics.logs.column import Column, combine, run_starts
 from analytics.logs.profile import Profile, Profiles, pairs
 from analytics.logs.table import Table, name_key
 from analytics.logs.times import parse_times
-from analytics.logs.values import FAILURE, SUCCESS, among, parse_numbers
+from analytics.logs.values import FAILURE, SUCCESS, among, parse_numbers, without_missing
 from analytics.recipe import ROLES, Roles
 from analytics.recipe.formats import FORMATS, Format
 from analytics.wording import listing
@@ -83,6 +83,8 @@ _NAMES = {
     ),
 }
 _SCOPES = (f"cnt|country{_NAMED}", f"(school|site){_NAMED}", f"(class|classroom|teacher){_NAMED}")
+_WORLDS = f"(world|chapter|island|(level)?pack){_NAMED}"
+_EVENT_ID = "(event|message|log)(id|uuid|guid)|uuid|guid"
 _SURENESS: tuple[Sureness, ...] = ("sure", "sure", "likely", "guess")
 
 
@@ -144,9 +146,8 @@ class Proposer:
         names = choices[0] if choices else []
         if role == "level" and names:
             level = self.table.column(names[0])
-            parents = [
-                n for n in self.profiles if n.lower().startswith(_lower(self.format.parents))
-            ]
+            starts = tuple(start.lower() for start in self.format.parents)
+            parents = [n for n in self.profiles if n.lower().startswith(starts)]
             names[:0] = [n for n in parents if pairs(level, self.table.column(n)).max() > 1]
         if not names and role == "student":
             return None
@@ -186,7 +187,8 @@ class Proposer:
         return bool(len(kinds)) and bool((kinds > 1).mean() > 0.5)
 
     def _student(self) -> Proposal | None:
-        found = self._named("student", lambda p: p.filled >= 0.5 and (p.whole or not p.numeric))
+        found = self._named("student", lambda p: p.filled >= 0.5)
+        found = [(t, p) for t, p in found if t < 2 or p.whole or not p.numeric]
         found.sort(key=lambda f: (f[1].distinct < 2, f[0] > 2 and f[1].unique))
         best = self._best(found)
         if best is None or (best.sureness == "guess" and found[0][1].unique):  # may be a row's id
@@ -233,13 +235,25 @@ class Proposer:
         # "item" or "activity" may as well be what was clicked, which changes from row to row.
         found = [f for f in found if f[0] < 2 or self._is_place(f[1])]
         if best := self._best(found):
-            return best
+            return self._within_world(best)
         if self.columns("time") or self.columns("order"):
             for profile in sorted(self._categories(), key=lambda p: p.words):
                 if self._varies(profile) and self._in_blocks(profile):
                     reason = "Each student's events come in one block per value."
                     return Proposal((profile.name,), "guess", reason)
         return None
+
+    def _within_world(self, level: Proposal) -> Proposal:
+        """Join the level with its world, where each world numbers its levels from the start."""
+        name = level.columns[0]
+        column = without_missing(self.table.column(name))
+        for world in self.free():
+            if re.fullmatch(_WORLDS, name_key(world.name)) and not world.unique:
+                worlds = pairs(column, without_missing(self.table.column(world.name)))
+                if (worlds[column.each.filled] > 1).any() and self._varies(world):
+                    reason = f"The same {name} occurs under more than one {world.name}."
+                    return Proposal((world.name, name), "likely", reason)
+        return level
 
     def _is_place(self, profile: Profile) -> bool:
         if not self._varies(profile):
@@ -324,7 +338,11 @@ class Proposer:
         def readable(p: Profile) -> bool:
             return p.outcomes == 1 if p.numeric else p.outcomes >= 0.5 and p.distinct <= 20
 
-        if best := self._best(self._named("outcome", readable)):
+        # A "status" that is always "ok" reports on the logging, not on the level.
+        found = self._named("outcome", readable)
+        if best := self._best(
+            [(t, p) for t, p in found if t < 2 or p.distinct > 1 or p.filled < 1]
+        ):
             return best
         for profile in sorted(self.free(), key=lambda p: p.words):
             if 1 < profile.distinct <= 6 and profile.outcomes > 0.9:
@@ -343,8 +361,23 @@ class Proposer:
             return best
         return Proposal(scopes[:1], "guess", "It is part of the student.") if scopes else None
 
-    def _event_id(self) -> None:
+    def _event_id(self) -> Proposal | None:
+        """Find an id that repeats only where a game has sent the same event twice."""
+        for profile in self.free() if self.columns("time") else ():
+            if re.fullmatch(_EVENT_ID, name_key(profile.name)) and profile.filled > 0.9:
+                ids = self.table.column(profile.name)
+                if len(ids) / 3 < len(ids.values) < len(ids) and all(
+                    pairs(ids, self.joined(role)).max() <= 1
+                    for role in ("student", "time", "level", "action")
+                ):
+                    return Proposal((profile.name,), "likely", "Rows that share it are alike.")
         return None
+
+    def unread_time(self) -> Profile | None:
+        """Return a column that is named as the time but was passed over as unreadable."""
+        found = self._named("time", lambda p: p.distinct > 1 and not p.time_kind)
+        wanted = not self.columns("time") and self.found["time"].sureness != "given"
+        return found[0][1] if wanted and found and found[0][0] == 0 else None
 
     def need_student(self) -> tuple[str, ...]:
         if not self.columns("student"):
@@ -353,7 +386,3 @@ class Proposer:
                 f"in the recipe or on the Log page. The columns are {listing(self.profiles, 20)}."
             )
         return tuple(self.table.need(name, "the student") for name in self.columns("student"))
-
-
-def _lower(texts: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(text.lower() for text in texts)

@@ -44,7 +44,7 @@ def sort_order(keys: Sequence[np.ndarray]) -> np.ndarray:
 def natural_ranks(column: Column) -> np.ndarray:
     """Rank the values so that 2-9 comes before 2-10."""
     if len(column.values) > 50_000:  # ids, for which numeric or plain order is enough
-        numbers = parse_numbers(Column(np.arange(len(column.values)), column.values))
+        numbers = parse_numbers(column.each)
         order = np.argsort(np.nan_to_num(numbers), kind="stable")
     else:
         order = np.array(index_natsorted([t[:200] for t in column.texts], alg=ns.IGNORECASE), int)
@@ -63,13 +63,17 @@ def carried(values: np.ndarray, known: np.ndarray, starts: np.ndarray) -> np.nda
 
 @dataclass(frozen=True)
 class Keys:
-    """What orders and divides events. `level` and `attempt` are natural ranks, -1 where blank."""
+    """What orders and divides events. `level` and `attempt` are natural ranks, -1 where blank.
+
+    `phase` is -1 for an event that starts an attempt, 1 for one that ends it, and otherwise 0.
+    """
 
     student: np.ndarray
     level: np.ndarray
     attempt: np.ndarray
     time: np.ndarray | None
     order: np.ndarray | None
+    phase: np.ndarray
     content: tuple[np.ndarray, ...]
 
     @property
@@ -110,8 +114,51 @@ def play_order(keys: Keys, rule: AttemptRule | None) -> tuple[np.ndarray, Keys, 
     if back > 9 * forward:
         return len(keys.student) - 1 - sort_order([key[::-1] for key in sort_keys]), keys, spans
     if forward < 9 * back:
-        sort_keys += [keys.level, keys.attempt, *keys.content]
+        return _by_content([*sort_keys, keys.level, keys.attempt], keys), keys, spans
     return sort_order(sort_keys), keys, spans
+
+
+def _by_content(sort_keys: list[np.ndarray], keys: Keys) -> np.ndarray:
+    """Break ties so that a start comes first and an end last, but an end before the next start."""
+    rows = sort_order([*sort_keys, keys.phase, *keys.content])
+    if not keys.phase.min() < 0 < keys.phase.max():
+        return rows
+    tie, phase = np.cumsum(run_starts(*(key[rows] for key in sort_keys))), keys.phase[rows]
+    has_end = np.bincount(tie, phase > 0) > 0
+    # Where attempts are numbered, a start and an end that tie belong to the same one.
+    return rows[sort_order([tie, (phase < 0) & has_end[tie] & (keys.attempt[rows] < 0)])]
+
+
+def clock_runs(keys: Keys) -> tuple[np.ndarray | None, np.ndarray]:
+    """Look for a clock that starts again within a level, in a file that is otherwise in order.
+
+    Where it does so as each attempt opens, return the attempt of each row. Otherwise return None,
+    and the rows at which it falls back, if that is neither disorder nor a rare accident.
+    """
+    none = np.empty(0, np.intp)
+    if not keys.clocks or (keys.clocks[0] > DATED).any() or keys.attempt.max() >= 0:
+        return None, none
+    rows = sort_order([keys.student, keys.level])
+    rows = rows[keys.level[rows] >= 0]
+    if 2 * len(rows) < len(keys.level):
+        return None, none
+    clock, action = keys.clocks[0][rows], keys.content[0][rows]
+    new = run_starts(keys.student[rows], keys.level[rows])
+    steps = np.where(new, 0, np.diff(clock, prepend=0))
+    falls, rises = steps < 0, np.count_nonzero(steps > 0)
+    if not 0 < 2 * falls.sum() <= rises:
+        return None, none
+    opening = np.flatnonzero(new)[np.cumsum(new) - 1]
+    reopens = clock == clock[opening]
+    reopens |= (keys.phase[rows] < 0) & (action == action[opening]) & (clock < -steps)
+    if reopens[falls].mean() < 0.9:
+        far = falls & (clock < -steps)  # a small step back is only an event that arrived late
+        telling = 9 * falls.sum() <= rises and 100 * far.sum() >= new.sum()
+        return None, np.sort(rows[far]) if telling else none
+    runs = np.cumsum(falls & reopens, dtype=np.int32)
+    attempt = keys.attempt.copy()
+    attempt[rows] = runs - runs[opening]
+    return attempt, none
 
 
 def _restarts(keys: Keys, clock: np.ndarray) -> bool:

@@ -8,22 +8,30 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from analytics.errors import InputError
-from analytics.logs.column import Column, combine, run_starts
+from analytics.logs.column import Column, combine, fold_case, run_ends, run_starts
 from analytics.logs.conditions import ACTION, holds
-from analytics.logs.defaults import propose_attempts
-from analytics.logs.events import Report, apply_filters, students_of, times_of, with_action
+from analytics.logs.defaults import phases, propose_attempts
+from analytics.logs.events import (
+    Report,
+    apply_filters,
+    repeated_across_files,
+    students_of,
+    times_of,
+    with_action,
+)
 from analytics.logs.roles import Proposer
 from analytics.logs.segment import (
     Keys,
     attach,
     carried,
+    clock_runs,
     divide,
     natural_ranks,
     play_order,
     sort_order,
 )
 from analytics.logs.table import Table, stack_tables
-from analytics.logs.values import parse_numbers
+from analytics.logs.values import parse_numbers, without_missing
 from analytics.recipe import AttemptRule, EventFile, Recipe
 from analytics.wording import count
 
@@ -82,6 +90,8 @@ def _own_events(
     time = order = None
     if names := roles.columns("time"):
         time = times_of(table, names, recipe.dates, keep, report)
+        copies = repeated_across_files(table, student, time)
+        report.reject(table, keep, copies, "a copy of a row in another file")
     if names := roles.columns("order"):
         order = parse_numbers(table.raw(names[0]), table.decimal_comma)
         if np.isnan(order).all():
@@ -97,14 +107,16 @@ def _own_events(
     _need_rows(keep, table, report)
 
     rows = np.flatnonzero(keep)
-    level = (
-        roles.joined("level") if roles.columns("level") else Column.constant(ONE_LEVEL, len(keep))
-    )
+    level = Column.constant(ONE_LEVEL, len(keep))
+    if roles.columns("level"):
+        level = without_missing(roles.joined("level"))
     action = table.column(ACTION) if table.has([ACTION]) else None
     content = (roles.joined("action").codes, roles.joined("outcome").codes)
-    tries = _ranks(roles.joined("attempt"))
-    keys = _taken(Keys(student.codes, _ranks(level), tries, time, order, content), rows)
-    del time, order, tries
+    tries = _ranks(fold_case(without_missing(roles.joined("attempt")))[0])
+    phase = _phases(table, action, recipe.attempts or AttemptRule())
+    keys = _taken(Keys(student.codes, _ranks(level), tries, time, order, phase, content), rows)
+    del time, order, tries, phase
+    keys = _with_clock_runs(keys, roles, table.lines[rows], report)
     sequence, keys, ordered = play_order(keys, recipe.attempts)
     rule = recipe.attempts
     if rule is None:
@@ -149,6 +161,31 @@ def _own_events(
     )
 
 
+def _phases(table: Table, action: Column | None, rule: AttemptRule) -> np.ndarray:
+    phase = np.zeros(len(table), np.int8) if action is None else phases(action)
+    for what, conditions, value in (("end", rule.end, 1), ("start", rule.start, -1)):
+        if conditions:
+            phase[holds(conditions, table, f"for an attempt's {what}")] = value
+    return phase
+
+
+def _with_clock_runs(keys: Keys, roles: Proposer, lines: np.ndarray, report: Report) -> Keys:
+    attempt, falls = clock_runs(keys)
+    role = "time" if roles.columns("time") else "order"
+    name = " / ".join(roles.columns(role))
+    if len(falls):
+        report.notes.append(
+            f'"{name}" falls back {count(len(falls), "time")} within a level, first at line '
+            f"{lines[falls[0]]:,}, and events were sorted by it. If it restarts, or a spreadsheet "
+            f"cut off its hours, remove the {role} role ({role} = [] in the recipe) to keep the "
+            "order of the file."
+        )
+    if attempt is None:
+        return keys
+    report.notes.append(f'"{name}" starts again within levels; each time, a new attempt begins.')
+    return replace(keys, attempt=attempt)
+
+
 def _taken(keys: Keys, rows: np.ndarray) -> Keys:
     return Keys(
         keys.student[rows],
@@ -156,6 +193,7 @@ def _taken(keys: Keys, rows: np.ndarray) -> Keys:
         keys.attempt[rows],
         None if keys.time is None else keys.time[rows],
         None if keys.order is None else keys.order[rows],
+        keys.phase[rows],
         tuple(codes[rows] for codes in keys.content),
     )
 
@@ -179,8 +217,7 @@ def _with_events(
     own = np.flatnonzero(~line.joined)
     if np.isnan(line.time).all():
         raise InputError(f"{table.name} cannot join the attempts: the log has no time role.")
-    new = run_starts(line.attempt[own])
-    first, last = own[new], own[np.r_[new[1:], True]]
+    first, last = own[run_starts(line.attempt[own])], own[run_ends(line.attempt[own])]
     attempts = pd.DataFrame(
         {
             "student": line.student.codes[first].astype(float),

@@ -19,6 +19,13 @@ _CLOCK = (
     r"(?::(?P<s>\d\d(?:[.,:]\d+)?)|(?P<f>\.\d+))?"
     r"\s*(?:(?P<half>[ap])\.?m\b\.?)?(?P<rest>.*)$"
 )
+# Games that stamp their files and rows alike avoid the colon, which a file name cannot hold.
+_RESPELLINGS = (
+    (r"^(\d{4})(\d\d)(\d\d)[-T_ ](\d\d):?(\d\d):?(\d\d)", r"\1-\2-\3 \4:\5:\6"),
+    (r"^(\d+[-./][^\W_]+[-./]\d+)[-T_ :](\d\d?)[-._:](\d\d)[-._:](\d\d)", r"\1 \2:\3:\4"),
+    (r"(:\d\d:\d\d)[-_](\d{3}|\d{6})$", r"\1.\2"),
+)
+_TICKS_TO_1970 = 621_355_968_000_000_000  # .NET, and so Unity, counts 100 ns from the year 1
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONES |= {"BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "AEST": 10, "AEDT": 11}
@@ -31,7 +38,7 @@ class AmbiguousDates(InputError):
 def parse_times(cells: Cells, dates: str | None = None, name: str = "") -> np.ndarray:
     """Return seconds (since 1970 for dates, in UTC where a zone is given); NaN if unreadable.
 
-    Numbers are seconds, or epoch milli-, micro- or nanoseconds by their size, or spreadsheet days.
+    Numbers are seconds, epoch milli- to nanoseconds, .NET ticks or spreadsheet days, by their size.
     `dates` ("day-first" or "month-first") is used only where the column cannot settle 01/02/2024;
     without it, such a column raises `AmbiguousDates` if the choice changes the order of events.
     `name` is the column's, for messages and for a unit such as "time_ms".
@@ -66,6 +73,12 @@ def _from_numbers(numbers: np.ndarray, name: str) -> np.ndarray:
         fractions = np.abs(known * 1000 - np.round(known * 1000)) > 1e-4
         if fractions.mean() > 0.5 or "date" in name.lower():
             return np.round((numbers - 25_569) * DAY, 2)
+    if 6.3e17 < typical < 6.6e17:
+        return (numbers - _TICKS_TO_1970) / 1e7
+    if low > 1e9 and high > 100 * low:  # some devices wrote seconds and others milliseconds
+        seconds = numbers / 1000 ** (np.log10(numbers / 1e8) // 3)
+        if 1e9 < np.nanmin(seconds) <= np.nanmax(seconds) < 3e9:
+            return seconds
     if typical > 1e11:
         return numbers / 1000 ** int(np.log10(typical / 1e8) // 3)
     return numbers / 1000 if re.search(r"(?i:[\W_]ms\b|milli|msec)|Ms\b", name) else numbers
@@ -74,6 +87,8 @@ def _from_numbers(numbers: np.ndarray, name: str) -> np.ndarray:
 def _from_text(texts: pa.Array, dates: str | None, name: str) -> np.ndarray:
     short = pc.less(pc.binary_length(texts), 80)
     texts = pc.utf8_normalize(pc.if_else(short, texts, ""), "NFKC")
+    for pattern, replacement in _RESPELLINGS:
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
     parts = pc.extract_regex(texts, _CLOCK)
     timed = parts.is_valid().to_numpy(zero_copy_only=False)
 

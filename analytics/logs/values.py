@@ -21,6 +21,7 @@ MISSING = (
     "?",
     "<na>",
     "nat",
+    "\\n",  # a database's \N
 )
 MEDALS = ("gold", "silver", "bronze", "platinum")
 YES = ("1", "true", "t", "yes", "y", "x", "ja", "oui", "si", "sí", "wahr", "vrai", "verdadero")
@@ -39,8 +40,10 @@ _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$"
 
 
 def match_keys(values: pa.Array | pa.ChunkedArray | tuple[str, ...]) -> pa.Array:
-    """Reduce values to what a comparison sees: no case or padding, and 1.0 as 1."""
+    """Reduce values to what a comparison sees: no case, width or padding, and 1.0 as 1."""
     values = pa.array(values, TEXT) if isinstance(values, tuple) else values
+    if not pc.all(pc.string_is_ascii(values), min_count=0).as_py():
+        values = pc.utf8_normalize(values, "NFKC")
     lower = pc.utf8_lower(pc.utf8_trim_whitespace(values))
     return pc.replace_substring_regex(lower, r"^(-?\d+)[.,]0{1,2}$", r"\1")
 
@@ -49,6 +52,12 @@ def among(column: Column, wanted: tuple[str, ...]) -> np.ndarray:
     """Mark the rows whose value is one of `wanted`."""
     wanted_keys = match_keys(Column.of(wanted).tidy().values)
     return column.spread(pc.is_in(match_keys(column.values), wanted_keys))
+
+
+def without_missing(column: Column) -> Column:
+    """Blank the marks, such as NA and NULL, that programs write for an empty cell."""
+    marks = among(column.each, MISSING) & column.each.filled
+    return column.renamed(pc.if_else(marks, "", column.values)) if marks.any() else column
 
 
 def parse_numbers(cells: Cells, decimal_comma: bool = False) -> np.ndarray:

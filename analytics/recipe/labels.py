@@ -6,6 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from analytics.recipe.rules import Texts
+
 SKIPPED, STOPPED = "Skipped this level", "Stopped playing"
 Tone = Literal["good", "helped", "mixed", "poor", "neutral"]
 
@@ -22,8 +24,8 @@ class LabelRule(BaseModel):
     name: str = Field(min_length=1)
     success_at_least: float | None = Field(default=None, ge=0, le=1)
     success_above: float | None = Field(default=None, ge=0, le=1)
-    uses: tuple[str, ...] = ()
-    avoids: tuple[str, ...] = ()
+    uses: Texts = ()
+    avoids: Texts = ()
     tone: Tone = "neutral"
 
     @field_validator("name")

@@ -13,14 +13,21 @@ from analytics.errors import InputError
 M = TypeVar("M", bound=BaseModel)
 
 _LINE = 100
-_PLAIN = {"missing": "this is required", "model_type": "this should be a table of keys and values"}
+_PLAIN = {
+    "missing": "this is required",
+    "model_type": "this should be a table of keys and values, written { key = value }",
+    "tuple_type": "this is a list, so head each entry with double brackets, [[like this]]",
+    "string_type": "this should be text in quotes",
+}
 
 
 def parse(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
-        raise InputError(f"The recipe is not valid TOML: {error}.") from None
+        hint = ' Put text in straight quotes, as in student = "player".'
+        hint *= str(error).startswith("Invalid value")
+        raise InputError(f"The recipe is not valid TOML: {error}.{hint}") from None
 
 
 def validate(model: type[M], fields: dict[str, Any]) -> M:

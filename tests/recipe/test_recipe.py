@@ -78,3 +78,21 @@ def test_a_damaged_recipe_gives_a_recipe_or_a_message(text, where, splinter, who
 def test_importing_recipes_loads_no_data_library():
     script = "import sys, analytics.recipe; assert not {'numpy', 'pyarrow'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_label_rule_takes_one_name_without_brackets():
+    label = Recipe.from_toml('[[labels]]\nname = "A"\nuses = "hint"\navoids = "undo"').labels[0]
+    assert (label.uses, label.avoids) == (("hint",), ("undo",))
+
+
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [
+        ('[variables]\nname = "x"', "double brackets"),
+        ("[roles]\nstudent = “player”", "straight quotes"),
+        ('[[variables]]\nname = "x"\nmerge = { jump = 1 }', "text in quotes"),
+    ],
+)
+def test_slips_in_toml_name_the_fix(text, fix):
+    with pytest.raises(InputError, match=fix):
+        Recipe.from_toml(text)

@@ -1,0 +1,212 @@
+"""One simulated play, logged the ways that games log it, gives the same attempts with no recipe."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from analytics.coding import code
+from analytics.logs import read_log
+from analytics.logs.trees import events_in
+from tests.logs.samples import assert_same, coded, rows, wide, write
+
+
+def _play():
+    rng, lines = np.random.default_rng(0), []
+    for player in ("p1", "p2", "p3", "p4"):
+        for level in "123":
+            for attempt in (1, 2, 3):
+                won = rng.random() < 0.5
+                moves = rng.choice(["hint", "jump", "push", "undo"], rng.integers(2, 5))
+                for event in ("level_start", *moves, "level_complete" if won else "level_fail"):
+                    lines.append((player, level, attempt, event, won))
+                if won:
+                    break
+    frame = pd.DataFrame(lines, columns=["player", "level", "attempt", "event", "won"])
+    return frame.assign(time=pd.date_range("2024-03-14 09:58", periods=len(frame), freq="7s"))
+
+
+PLAY = _play()
+LOG = PLAY.drop(columns=["attempt", "won"])
+TRUTH = coded(PLAY.drop(columns="won"))
+STARTS, ENDS = LOG["event"] == "level_start", LOG["event"].str.contains("complete|fail")
+AGAIN = STARTS & (PLAY["attempt"] > 1)
+TRIES = PLAY.groupby(["player", "level", "attempt"])
+
+
+def before(marks, event, **cells):
+    """Add an event just before each marked one."""
+    early = LOG["time"] - pd.Timedelta(seconds=1)
+    return pd.concat([LOG, LOG.assign(event=event, time=early, **cells)[marks]])
+
+
+def assert_true_attempts(attempts):
+    columns = ["student", "attempt", "outcome"]
+    pd.testing.assert_frame_equal(attempts.table[columns], TRUTH.table[columns])
+    assert attempts.table["level"].cat.codes.equals(TRUTH.table["level"].cat.codes)
+    assert wide(attempts)["hint"].equals(wide(TRUTH)["hint"])
+
+
+TIMED = {
+    "results but no starts": LOG[~STARTS],
+    "retry for a start": LOG.assign(event=LOG["event"].mask(AGAIN, "retry")),
+    "restart before a start": before(AGAIN, "restart"),
+    "loading before a start": before(STARTS & ~AGAIN, "scene_loaded"),
+    "a start button": before(ENDS, "start"),
+    "a move in the start's second": LOG.assign(
+        time=LOG["time"].mask(STARTS, LOG["time"].shift(-1))
+    ),
+    "a start in the end's second": LOG.assign(time=LOG["time"].mask(AGAIN, LOG["time"].shift())),
+    "levels numbered in each world": LOG.assign(
+        world=np.where(LOG["level"] == "3", "B", "A"), level=LOG["level"].replace("3", "1")
+    ),
+    "NULL for no level": before(STARTS, "menu", level="NULL"),
+    "levels through a float": LOG.assign(level=LOG["level"] + np.where(ENDS, ".0", "")),
+    "attempts spelt in several ways": LOG.assign(
+        attempt=PLAY["attempt"].astype(str).mask(STARTS & ~AGAIN, "１").mask(ENDS, "NA")
+    ),
+    "events sent twice": LOG.assign(event_id=LOG.index).iloc[[*LOG.index, *range(30)]],
+    "moves marked correct": LOG.assign(correct=np.where(STARTS | ENDS, "", LOG.index % 2)),
+    "a status that is always ok": LOG.assign(status="ok"),
+    "a full-width outcome": LOG.assign(won=np.where(PLAY["won"], "ｙｅｓ", "no")),
+}
+
+
+@pytest.mark.parametrize("form", TIMED)
+def test_attempts_are_found_in_any_row_order_and_again_from_the_recipe(form):
+    frame = TIMED[form].reset_index(drop=True)
+    log = read_log(frame)
+    assert_true_attempts(code(log))
+    shuffled = frame.sample(frac=1, random_state=0)
+    assert_same(coded(shuffled), code(log))
+    assert_same(code(read_log(shuffled, log.recipe)), code(log))
+
+
+@pytest.mark.parametrize(
+    "clock",
+    [{"step": TRIES.cumcount()}, {"time": TRIES.cumcount() * 5 + 1 / (1 + PLAY["attempt"])}],
+)
+def test_a_clock_that_restarts_does_not_interleave_attempts(clock):
+    assert_true_attempts(coded(LOG.drop(columns="time").assign(**clock)))
+
+
+@pytest.mark.parametrize(
+    "layout",
+    ["%Y-%m-%d_%H-%M-%S-000", "%Y.%m.%d-%H.%M.%S", "%Y%m%dT%H%M%SZ", "%d/%b/%Y:%H:%M:%S +0000"],
+)
+def test_stamps_without_the_usual_separators(layout):
+    assert_same(coded(LOG.assign(time=LOG["time"].dt.strftime(layout))), TRUTH)
+
+
+def test_epoch_seconds_beside_milliseconds():
+    seconds = LOG["time"].dt.as_unit("s").astype(int)
+    assert_same(coded(LOG.assign(time=seconds.mask(LOG["player"] == "p2", seconds * 1000))), TRUTH)
+
+
+def test_a_log_of_results_alone_has_an_attempt_for_each():
+    assert coded(LOG[ENDS]).table["outcome"].equals(TRUTH.table["outcome"])
+
+
+def test_a_winning_event_alone_leaves_the_other_actions_to_cluster():
+    attempts = coded(LOG, '[outcome]\nsuccess = "level_complete"', outcome="event")
+    assert [v.name for v in attempts.variables if v.left_out] == ["level_complete"]
+
+
+def test_a_misspelt_pick_is_named():
+    notes = coded(LOG, '[picks]\nleave_out = ["hnt", "jump", "u*"]').notes
+    assert notes == ("The recipe's picks list hnt, but no variable has such a name.",)
+
+
+def test_dotnet_ticks():
+    ticks = LOG["time"].dt.as_unit("ns").astype(int) // 100 + 621_355_968_000_000_000
+    assert_same(coded(LOG.assign(time=ticks)), TRUTH)
+
+
+@pytest.mark.parametrize(
+    ("frame", "note"),
+    [
+        (LOG.assign(time=LOG["time"].dt.strftime("%M:%S.0")), "falls back"),
+        (LOG.assign(time="1.71041E+12"), "rounded"),
+        (LOG.assign(time=LOG["time"].dt.strftime("day %j at %Hh%M")), "cannot be read as a time"),
+        (LOG.drop(columns="level"), "No level was found"),
+    ],
+)
+def test_what_cannot_be_recovered_is_said(frame, note):
+    assert any(note in text for text in read_log(frame).notes)
+
+
+def test_events_that_repeat_the_outcome_column_are_not_clustered():
+    assert list(coded(PLAY).columns) == ["hint", "jump", "level_start", "push", "undo"]
+
+
+def test_a_student_column_may_hold_decimals():
+    log = read_log(rows("student_id,action", "3.1,x", "3.10,y"))
+    assert list(log.students.index) == ["3.1", "3.10"]
+
+
+def test_overlapping_exports_are_read_once_but_a_double_click_twice(tmp_path):
+    def files(*parts):
+        return [write(tmp_path, p.to_csv(index=False), f"{n}.csv") for n, p in enumerate(parts)]
+
+    assert_same(coded(files(LOG[:70], LOG[40:])), TRUTH)
+    assert len(read_log(files(LOG[:43], LOG[42:])).events) == len(LOG) + 1
+
+
+def records(frame, *without):
+    return frame.drop(columns=list(without)).astype(str).to_dict("records")
+
+
+def keyed(items):
+    return {f"-N{n:03}": item for n, item in enumerate(items)}
+
+
+PLAYERS = list(LOG.groupby("player"))
+TREES = {
+    "events in players": [{"player": p, "events": records(g, "player")} for p, g in PLAYERS],
+    "moves in levels in players": {
+        "players": [
+            {
+                "player": {"id": p},
+                "levels": [
+                    {"level": level, "moves": records(h, "player", "level")}
+                    for level, h in g.groupby("level")
+                ],
+            }
+            for p, g in PLAYERS
+        ]
+    },
+    "lists under ids": {p: records(g, "player") for p, g in PLAYERS},
+    "events under ids": {"events": keyed(records(LOG))},
+    "ids under ids": {"users": {p: keyed(records(g, "player")) for p, g in PLAYERS}},
+    "a wrapper with other lists": {"action": "export", "by": [{"x": 1}], "data": records(LOG)},
+    "detail in events": [{**e, "actions": [{"n": 1}, {"n": 2}]} for e in records(LOG)],
+}
+
+
+@pytest.mark.parametrize("form", TREES)
+def test_json_that_groups_its_events(form, tmp_path):
+    assert_same(coded(write(tmp_path, json.dumps(TREES[form], indent=1))), TRUTH)
+
+
+def test_a_json_line_or_file_for_each_player(tmp_path):
+    texts = [json.dumps(player) for player in TREES["events in players"]]
+    assert_same(coded(write(tmp_path, "\n".join(texts))), TRUTH)
+    assert_same(coded([write(tmp_path, t, f"{n}.json") for n, t in enumerate(texts)]), TRUTH)
+
+
+def test_an_event_keeps_its_own_field_and_its_parents():
+    assert list(events_in({"id": "a", "log": [{"id": "1"}]})) == [{"id": "1", "parent.id": "a"}]
+
+
+_KEYS = st.sampled_from(["events", "event", "users", "a", "0"])
+
+
+@given(
+    st.recursive(st.none() | _KEYS, lambda v: st.lists(v) | st.dictionaries(_KEYS, v)),
+    st.booleans(),
+)
+def test_any_json_value_yields_something(value, whole_file):
+    assert list(events_in(value, whole_file))
