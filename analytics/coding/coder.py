@@ -152,6 +152,9 @@ def _variables(
     picks = (*recipe.picks.leave_out, *recipe.picks.keep)
     if idle := [p for p in picks if p not in variables and not any(_picked([p], variables))]:
         notes.append(f"The recipe's picks list {listing(idle)}, but no variable has such a name.")
+    used = dict.fromkeys(name for rule in recipe.labels for name in (*rule.uses, *rule.avoids))
+    if idle := [p for p in used if not any(name_fits(name, p) for name in variables)]:
+        notes.append(f"The label rules use {listing(idle)}, but no variable has such a name.")
     values = sparse.csr_array(sparse.hstack(blocks, format="csr", dtype=np.float32))
     values.sort_indices()
     return values, tuple(variables.values())

@@ -8,7 +8,7 @@ import numpy as np
 from analytics.logs.column import Column, combine, run_ends
 from analytics.logs.profile import Profile, words
 from analytics.logs.roles import Proposal, Proposer
-from analytics.logs.segment import sort_order
+from analytics.logs.segment import past_trailing, sort_order
 from analytics.logs.values import MEDALS, MISSING, among
 from analytics.recipe import AttemptRule, Condition, OutcomeRule, VariableRule
 from analytics.wording import listing
@@ -70,10 +70,11 @@ def propose_attempts(
             reason = f"An attempt starts at each {listing(starts, joiner='or')} event."
             start = Condition(column=column, one_of=starts)
             return rule.replace(start=(start,)), Proposal((), "likely", reason)
-        if ends := _dividing_ends(action, last):
+        trailing = _trailing(action, last)
+        if ends := _dividing_ends(action, last, trailing):
             reason = f"An attempt ends at each {listing(ends, joiner='or')} event."
             end = Condition(column=column, one_of=ends)
-            return rule.replace(end=(end,)), Proposal((), "likely", reason)
+            return rule.replace(end=(end,), trailing=trailing), Proposal((), "likely", reason)
     return rule, Proposal((), "likely", "Each student has one attempt per level.")
 
 
@@ -97,13 +98,27 @@ def _dividing_starts(action: Column, last: np.ndarray, sparse: bool) -> tuple[st
     return tuple(text for text in starts if sparse or text not in leading)
 
 
-def _dividing_ends(action: Column, last: np.ndarray) -> tuple[str, ...]:
+def _trailing(action: Column, last: np.ndarray) -> tuple[str, ...]:
+    """List the actions, such as "show_stars" and "exit", that come only just after a result."""
+    results = among(action, _endings(action))
+    closing = results
+    for _ in range(3):
+        follows = np.roll(closing & ~last, 1) & ~results
+        trails = action.take(np.flatnonzero(follows)).counts > 0.9 * action.counts
+        closing = results | (trails[action.codes] & follows)
+    return tuple(sorted(action.values.filter(trails).to_pylist()))
+
+
+def _dividing_ends(action: Column, last: np.ndarray, trailing: tuple[str, ...]) -> tuple[str, ...]:
     """Return the results that end attempts, if they close the levels and some are played on."""
-    marks = among(action, ends := _endings(action))
+    results = among(action, ends := _endings(action))
+    marks = past_trailing(results, among(action, trailing), np.roll(last, 1))
     within = marks & ~last
     if marks[last].mean() < 0.9 or not within.any():
         return ()
-    doubled = not marks.all() and np.roll(marks, -1)[within].mean() >= 0.1  # "passed", "completed"
+    doubled = (
+        not results.all() and np.roll(results, -1)[within].mean() >= 0.1
+    )  # "passed", "completed"
     return () if doubled else ends
 
 

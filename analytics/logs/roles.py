@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from analytics.errors import InputError
-from analytics.logs.column import Column, combine, run_starts
+from analytics.logs.column import Column, combine, fold_case, run_starts
 from analytics.logs.profile import Profile, Profiles, pairs
 from analytics.logs.table import Table, name_key
 from analytics.logs.times import parse_times
@@ -183,7 +183,7 @@ class Proposer:
         """Whether a column changes within most students who have several rows."""
         student = self.joined("student")
         several = student.counts > 1
-        kinds = pairs(student, self.table.column(profile.name))[several]
+        kinds = pairs(student, fold_case(self.table.column(profile.name))[0])[several]
         return bool(len(kinds)) and bool((kinds > 1).mean() > 0.5)
 
     def _student(self) -> Proposal | None:

@@ -175,8 +175,19 @@ def _restarts(keys: Keys, clock: np.ndarray) -> bool:
     return bool((np.diff(first) <= longer / 2)[later].mean() > 0.5)
 
 
+def past_trailing(ends: np.ndarray, trailing: np.ndarray, firsts: np.ndarray) -> np.ndarray:
+    """Move each end's mark to the last of the trailing events that follow it."""
+    leads = ~trailing | firsts
+    return ends[leads][np.cumsum(leads) - 1] & np.roll(leads, -1)
+
+
 def divide(
-    keys: Keys, rule: AttemptRule, starts: np.ndarray, ends: np.ndarray, spans: bool
+    keys: Keys,
+    rule: AttemptRule,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    trailing: np.ndarray,
+    spans: bool,
 ) -> np.ndarray:
     """Number the attempts of events that are in play order: by student, then as played."""
     visits = run_starts(keys.student, keys.level)
@@ -199,7 +210,7 @@ def divide(
         begun = np.cumsum(starts[rows]) - starts[rows]
         new |= starts[rows] & (begun > begun[units][np.cumsum(units) - 1])
     if rule.end:
-        after = np.r_[False, ends[rows][:-1]]
+        after = np.r_[False, past_trailing(ends[rows], trailing[rows], units)[:-1]]
         new |= after & starts[rows] if rule.start else after
     if rule.pause and keys.time is not None:
         new[1:] |= np.diff(keys.time[rows]) > rule.pause

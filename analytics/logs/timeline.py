@@ -31,7 +31,7 @@ from analytics.logs.segment import (
     sort_order,
 )
 from analytics.logs.table import Table, stack_tables
-from analytics.logs.values import parse_numbers, without_missing
+from analytics.logs.values import among, parse_numbers, without_missing
 from analytics.recipe import AttemptRule, EventFile, Recipe
 from analytics.wording import count
 
@@ -107,13 +107,11 @@ def _own_events(
     _need_rows(keep, table, report)
 
     rows = np.flatnonzero(keep)
-    level = Column.constant(ONE_LEVEL, len(keep))
-    if roles.columns("level"):
-        level = without_missing(roles.joined("level"))
     action = table.column(ACTION) if table.has([ACTION]) else None
     content = (roles.joined("action").codes, roles.joined("outcome").codes)
     tries = _ranks(fold_case(without_missing(roles.joined("attempt")))[0])
     phase = _phases(table, action, recipe.attempts or AttemptRule())
+    level = _levels(roles, phase < 0)
     keys = _taken(Keys(student.codes, _ranks(level), tries, time, order, phase, content), rows)
     del time, order, tries, phase
     keys = _with_clock_runs(keys, roles, table.lines[rows], report)
@@ -145,7 +143,8 @@ def _own_events(
     for what, conditions, marks in (("start", rule.start, starts), ("end", rule.end, ends)):
         if conditions and not marks.any():
             report.notes.append(f"No event meets the rule for an attempt's {what}.")
-    numbers = divide(keys, rule, starts, ends, ordered)
+    trailing = np.zeros(len(rows), bool) if action is None else among(action, rule.trailing)[rows]
+    numbers = divide(keys, rule, starts, ends, trailing & ~ends, ordered)
     step = np.argsort(numbers, kind="stable").astype(np.int32)
     rows = rows[step].astype(np.int32)
     return Timeline(
@@ -159,6 +158,15 @@ def _own_events(
         rule,
         ordered,
     )
+
+
+def _levels(roles: Proposer, starts: np.ndarray) -> Column:
+    """NA or None is a level's name where it is played, and otherwise a mark for no level."""
+    if not roles.columns("level"):
+        return Column.constant(ONE_LEVEL, len(starts))
+    level = roles.joined("level")
+    played = starts if starts.any() else without_missing(roles.joined("outcome")).filled
+    return without_missing(level, but=level.take(np.flatnonzero(played)).counts > 0)
 
 
 def _phases(table: Table, action: Column | None, rule: AttemptRule) -> np.ndarray:

@@ -54,9 +54,9 @@ def among(column: Column, wanted: tuple[str, ...]) -> np.ndarray:
     return column.spread(pc.is_in(match_keys(column.values), wanted_keys))
 
 
-def without_missing(column: Column) -> Column:
-    """Blank the marks, such as NA and NULL, that programs write for an empty cell."""
-    marks = among(column.each, MISSING) & column.each.filled
+def without_missing(column: Column, but: np.ndarray | np.bool_ = np.False_) -> Column:
+    """Blank the marks, such as NA, that programs write for an empty cell. `but` spares values."""
+    marks = among(column.each, MISSING) & column.each.filled & ~but
     return column.renamed(pc.if_else(marks, "", column.values)) if marks.any() else column
 
 

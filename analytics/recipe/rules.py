@@ -117,6 +117,7 @@ class AttemptRule(Part):
 
     start: When = ()
     end: When = ()
+    trailing: Texts = ()
     pause: FiniteFloat | None = Field(default=None, gt=0)
     each_row: bool = False
     on_return: bool = False

@@ -88,6 +88,11 @@ def attempts_editor(reading: Reading) -> None:
     start = conditions_input(reading.table, rule.start, f"{key}:start", "Add a start condition")
     st.write("**An attempt ends with** an event where")
     end = conditions_input(reading.table, rule.end, f"{key}:end", "Add an end condition")
+    trailing = []
+    if end:
+        label = "Actions that still belong to the attempt that has just ended"
+        known = rule.trailing
+        trailing = st.multiselect(label, known, known, key=f"{key}:trail", accept_new_options=True)
     left, right = st.columns(2)
     label = "A new attempt begins after a pause of over (seconds)"
     pause = left.number_input(label, 0.0, None, rule.pause or 0.0, 60.0, "%g", f"{key}:pause")
@@ -100,7 +105,7 @@ def attempts_editor(reading: Reading) -> None:
             ("carry_level", "A row with no level belongs to the level before it"),
         )
     }
-    fields = {"start": start, "end": end, "pause": pause or None, **switches}
+    fields = {"start": start, "end": end, "trailing": trailing, "pause": pause or None, **switches}
     apply_button("Apply to attempts", lambda: {"attempts": fields})
 
 

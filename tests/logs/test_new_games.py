@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from analytics.coding import code
 from analytics.logs import read_log
 from analytics.logs.trees import events_in
+from analytics.recipe import Recipe
 from tests.logs.samples import assert_same, coded, rows, wide, write
 
 
@@ -52,6 +53,16 @@ def assert_true_attempts(attempts):
 
 TIMED = {
     "results but no starts": LOG[~STARTS],
+    "stars and an exit after results": pd.concat(
+        [
+            LOG[~STARTS],
+            LOG[ENDS].assign(event="stars", time=LOG["time"] + pd.Timedelta(seconds=1)),
+            LOG.groupby(["player", "level"])
+            .tail(1)
+            .assign(event="exit", time=LOG["time"] + pd.Timedelta(seconds=2)),
+        ]
+    ),
+    "a level named NA": LOG.assign(level=LOG["level"].replace("3", "NA")),
     "retry for a start": LOG.assign(event=LOG["event"].mask(AGAIN, "retry")),
     "restart before a start": before(AGAIN, "restart"),
     "loading before a start": before(STARTS & ~AGAIN, "scene_loaded"),
@@ -83,6 +94,16 @@ def test_attempts_are_found_in_any_row_order_and_again_from_the_recipe(form):
     shuffled = frame.sample(frac=1, random_state=0)
     assert_same(coded(shuffled), code(log))
     assert_same(code(read_log(shuffled, log.recipe)), code(log))
+
+
+def test_a_class_typed_in_two_ways_is_still_the_group():
+    log = read_log(LOG.assign(**{"class": np.where(LOG.index % 3, "Team 1", "team 1")}))
+    assert set(log.students["group"]) == {"Team 1"}
+
+
+def test_a_label_rule_that_names_no_variable_gets_a_note():
+    recipe = Recipe(labels=[{"name": "Helped", "uses": ["hnit", "h*"]}])
+    assert "The label rules use hnit, but" in " ".join(code(read_log(LOG, recipe)).notes)
 
 
 @pytest.mark.parametrize(
