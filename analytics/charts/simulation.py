@@ -80,7 +80,7 @@ def box_figure(results: Results, cells: Sequence[str]) -> go.Figure:
 def grid_figure(table: pd.DataFrame, form: str, text: pd.DataFrame | None = None) -> go.Figure:
     """Shares or correlations with a row for each cell, printed as `text` if that is given."""
     drawn = heatmap(table, form=form, top=1, height=60 + 26 * len(table))
-    drawn.layout.xaxis.side = "top"
+    drawn.layout.xaxis.side, drawn.layout.margin.b = "top", 10
     drawn.layout.yaxis.tickvals = list(range(len(table)))
     drawn.layout.yaxis.ticktext = [plain(cell) for cell in table.index]
     if text is not None:

@@ -63,7 +63,7 @@ def grid_figure(cohort: Cohort, students: Sequence[str]) -> go.Figure:
     return figure(
         traces,
         130 + 18 * len(students),
-        xaxis=named_axis(list(levels.cat.categories), "Level", 24, range=[-1, width]),
+        xaxis=named_axis(list(levels.cat.categories), "Level", 16, range=[-1, width]),
         yaxis=named_axis(students, most=100, range=[len(students) - 0.3, -0.7]),
         legend={"orientation": "h", "y": 1, "yanchor": "bottom", "itemsizing": "constant"},
         showlegend=True,
@@ -120,6 +120,6 @@ def path_figure(cohort: Cohort, story: pd.DataFrame) -> go.Figure:
     return figure(
         [trace],
         120 + 40 * len(bands),
-        xaxis=named_axis(list(story["level"]), "Level of each attempt, in the order played", 20),
+        xaxis=named_axis(list(story["level"]), "Level of each attempt, in the order played", 14),
         yaxis=named_axis(bands, range=[len(bands) - 0.5, -0.5], showgrid=True),
     )

@@ -35,7 +35,7 @@ def holdout_figure(fit: pd.DataFrame, holdout_name: str = "Holdout") -> go.Figur
         )
     ]
     x_axis = named_axis(
-        list(fit["level"]), "Level, by training DBI", 20, range=[-0.8, len(fit) - 0.2]
+        list(fit["level"]), "Level, by training DBI", 16, range=[-0.8, len(fit) - 0.2]
     )
     return figure(traces, xaxis=x_axis, yaxis=axis("DBI (lower is tighter)", rangemode="tozero"))
 

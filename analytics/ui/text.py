@@ -52,6 +52,8 @@ STYLE = """<style>
 @media (max-width: 1000px) {
   [data-testid="stMainBlockContainer"] { padding-left: 1rem; padding-right: 1rem; }
   [data-testid="stColumn"] { min-width: min(100%, 200px); }
-  [data-testid="stColumn"]:has(.js-plotly-plot) { min-width: min(100%, 320px); }
+  [data-testid="stColumn"]:has([data-testid="stFullScreenFrame"]) {
+    min-width: min(100%, 320px);
+  }
 }
 </style>"""
