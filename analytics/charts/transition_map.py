@@ -29,6 +29,8 @@ from analytics.wording import count
 
 HEIGHT, HEADER, GAP, NODE_WIDTH = 560, 22, 3, 0.26
 """The map is laid out in pixels, so that headers and gaps suit any number of students."""
+THINNEST = 0.1
+"""A ribbon of fewer pixels cannot be seen, and a huge cohort has hundreds of them."""
 _ALONG = np.linspace(0, 1, 9)
 _EASED = _ALONG**2 * (3 - 2 * _ALONG)
 
@@ -118,6 +120,7 @@ def _ribbons(
     flows = found.flows
     source, target = flows["source"].to_numpy(), flows["target"].to_numpy()
     width, tops = flows["students"] * unit, nodes["top"].to_numpy()
+    seen = width.to_numpy() >= THINNEST
     # Flows are sorted by source, then target, so stacking them in order keeps them untwisted.
     leave = (tops[source] + width.groupby(source).cumsum() - width).to_numpy()[:, None]
     enter = (tops[target] + width.groupby(target).cumsum() - width).to_numpy()[:, None]
@@ -131,16 +134,17 @@ def _ribbons(
     traces = []
     for label in found.bands:
         for part, opacity in ((~lit, 0.3 if selected is None else 0.1), (lit, 0.65)):
-            own = part & (labels[source] == label)
+            own = part & seen & (labels[source] == label)
             if own.any():
                 outline = {"x": xs[own].ravel(), "y": ys[own].ravel(), "mode": "none"}
                 fill = {"fill": "toself", "fillcolor": faded(colours[label], opacity)}
                 traces.append({**_SILENT, **outline, **fill})
     hover = [
         f"{count(n, 'student')}<br>{plain(labels[a])} → {plain(labels[b])}"
-        for a, b, n in flows.itertuples(index=False)
+        for a, b, n in flows[seen].itertuples(index=False)
     ]
-    middle = {"x": x[:, len(_ALONG) // 2], "y": ((leave + enter)[:, 0] + width.to_numpy()) / 2}
+    heights = ((leave + enter)[:, 0] + width.to_numpy()) / 2
+    middle = {"x": x[seen, len(_ALONG) // 2], "y": heights[seen]}
     return [*traces, {**_SILENT, **_HOVER_ONLY, **middle, "hovertext": hover}]
 
 
@@ -183,7 +187,7 @@ def _nodes(
 
     def caption(node: pd.Series) -> str:
         if not alone:
-            return str(node.cluster or "")
+            return str(node.cluster or "") if node.height >= 12 else ""
         name = about[paths.columns[0], node.cluster]["name"] if node.cluster else node.label
         return f"{plain(name, 70)}: {count(node.students, 'student')}"
 

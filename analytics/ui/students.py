@@ -70,8 +70,8 @@ def cluster_card(study: Study, level: str, cluster: int, key: str = "") -> None:
     """A cluster's name, label, trust, picture and sentence. It names no student."""
     cohort = study.cohort
     row = cohort.clusters.loc[level, cluster]
-    st.markdown(f"**{cluster}\\. {text.md(row['name'])}**")
-    text.tagged(row["label"], label_colours(cohort.bands)[row["label"]], f"· {row['trust']}")
+    colour = label_colours(cohort.bands)[row["label"]]
+    text.titled(f"{cluster}. {row['name']}", row["label"], colour, f"· {row['trust']}")
     figure = profile_figure(study.profiles[level], cluster)
     widgets.chart(figure, f"profile:{key}:{cluster}", f"Profile of cluster {cluster}")
     text.lines([row["summary"]])

@@ -32,12 +32,11 @@ def lines(sentences: Iterable[str], quiet: bool = False) -> None:
         st.html(f'<div class="lines{" quiet" * quiet}">{body}</div>')
 
 
-def tagged(label: str, colour: str, rest: str = "") -> None:
-    """A label after a square in its colour."""
-    square = f'<span style="color:{html.escape(colour)}">■</span>'
-    st.html(
-        f'<div class="lines"><p>{square} <b>{html.escape(label)}</b> {html.escape(rest)}</p></div>'
-    )
+def titled(title: str, label: str, colour: str, rest: str) -> None:
+    """A title, over a label after a square in its colour."""
+    title, label, colour, rest = map(html.escape, (title, label, colour, rest))
+    tag = f'<span style="color:{colour}">■</span> <b>{label}</b> {rest}'
+    st.html(f'<div class="lines"><p><b>{title}</b></p><p>{tag}</p></div>')
 
 
 STYLE = """<style>
