@@ -16,6 +16,7 @@ from analytics.wording import listing
 _UNIT = "(level|puzzle|problem|task|attempt|item|round|stage|mission|challenge|job)"
 _STARTS = "((re)?(begin|start|started)|retry)"
 _WINS = "(complete|completed|solved|win|won|success|passed|cleared)"
+_SUCCEEDS = "(succeed|succeeded)"
 _LOSSES = "(fail|failed|failure|lose|lost)"
 _DETAILS = re.compile(
     r"\b(target|object|tool|item|setting|position|input|choice|slider|selection|button|option)$"
@@ -37,8 +38,13 @@ def _events_named(action: Column, verb: str) -> tuple[str, ...]:
     return tuple(text for text in action.used().texts if pattern.fullmatch(words(text[:80])))
 
 
+def _wins(action: Column) -> tuple[str, ...]:
+    """Beside another win, "succeed" marks only part of a level, as in Waves."""
+    return _events_named(action, _WINS) or _events_named(action, _SUCCEEDS)
+
+
 def _endings(action: Column) -> tuple[str, ...]:
-    return _events_named(action, _WINS) + _events_named(action, _LOSSES)
+    return _wins(action) + _events_named(action, _LOSSES)
 
 
 def phases(action: Column) -> np.ndarray:
@@ -130,7 +136,7 @@ def propose_outcome(roles: Proposer) -> OutcomeRule:
             return OutcomeRule()
         if roles.format and roles.format.roles.get("outcome") == []:
             return OutcomeRule()
-        if wins := _events_named(roles.table.column(action[0]), _WINS):
+        if wins := _wins(roles.table.column(action[0])):
             reason = f"An attempt with a {listing(wins, joiner='or')} event counts as solved."
             roles.found["outcome"] = Proposal(action, "likely", reason)
             return _by_event(roles.table.column(action[0]))
@@ -140,7 +146,7 @@ def propose_outcome(roles: Proposer) -> OutcomeRule:
         if roles.table.find(declared) == name:
             return rule
     column = roles.table.column(name).used()
-    if name in map(roles.table.find, roles.columns("action")) and _events_named(column, _WINS):
+    if name in map(roles.table.find, roles.columns("action")) and _wins(column):
         return _by_event(column)
     each = column.each
     medals = among(each, MEDALS)
@@ -155,14 +161,14 @@ def _judges_moves(roles: Proposer) -> bool:
     if roles.format or roles.found["outcome"].sureness == "given":
         return False
     action = roles.joined("action")
-    if not (_events_named(action, _WINS) and _events_named(action, _LOSSES)):
+    if not (_wins(action) and _events_named(action, _LOSSES)):
         return False
     results = roles.joined("outcome").take(np.flatnonzero(among(action, _endings(action))))
     return len(roles.columns("action")) == 1 and among(results, MISSING).mean() > 0.9
 
 
 def _by_event(action: Column) -> OutcomeRule:
-    wins, losses = _events_named(action, _WINS), _events_named(action, _LOSSES)
+    wins, losses = _wins(action), _events_named(action, _LOSSES)
     return OutcomeRule(success=wins, failure=losses, take="any", from_event=True)
 
 
@@ -178,8 +184,7 @@ def propose_variables(
         if details:
             notes.append(f"Each variable is a combination of {name}.")
         when: tuple[Condition, ...] = ()
-        apart = roles.columns("outcome") not in ((), action) and not roles.format
-        if apart and (results := _giveaways(roles.joined("action"))):
+        if roles.columns("outcome") and (results := _giveaways(roles)):
             when = (Condition(none_of=results),)
             notes.append(f"Events that state the outcome are not variables: {listing(results)}.")
         return (VariableRule(name=name, columns=columns, when=when, template="{value}"),)
@@ -199,9 +204,12 @@ def propose_variables(
     return tuple(rules)
 
 
-def _giveaways(action: Column) -> tuple[str, ...]:
-    """List the events that repeat the outcome column, which would make its check circular."""
-    return _endings(action) if _events_named(action, _LOSSES) else ()
+def _giveaways(roles: Proposer) -> tuple[str, ...]:
+    """List the events that repeat the outcome or a part of it, making its check circular."""
+    action = roles.joined("action")
+    apart = roles.columns("outcome") != roles.columns("action") and not roles.format
+    whole = _endings(action) if apart and _events_named(action, _LOSSES) else ()
+    return whole + (_events_named(action, _SUCCEEDS) if _events_named(action, _WINS) else ())
 
 
 def _details(roles: Proposer, free: list[Profile]) -> list[str]:

@@ -63,6 +63,7 @@ TIMED = {
         ]
     ),
     "a level named NA": LOG.assign(level=LOG["level"].replace("3", "NA")),
+    "succeeded for a win": LOG.replace("level_complete", "level_succeeded"),
     "retry for a start": LOG.assign(event=LOG["event"].mask(AGAIN, "retry")),
     "restart before a start": before(AGAIN, "restart"),
     "loading before a start": before(STARTS & ~AGAIN, "scene_loaded"),
@@ -94,6 +95,13 @@ def test_attempts_are_found_in_any_row_order_and_again_from_the_recipe(form):
     shuffled = frame.sample(frac=1, random_state=0)
     assert_same(coded(shuffled), code(log))
     assert_same(code(read_log(shuffled, log.recipe)), code(log))
+
+
+def test_a_part_that_succeeds_is_neither_a_win_nor_a_variable():
+    attempts = code(read_log(before(ENDS & (PLAY["attempt"] < 3), "succeed")))
+    assert_true_attempts(attempts)
+    assert [v.name for v in attempts.variables] == [v.name for v in TRUTH.variables]
+    assert "are not variables: succeed." in " ".join(attempts.notes)
 
 
 def test_a_class_typed_in_two_ways_is_still_the_group():

@@ -1,6 +1,7 @@
 """Public logs, against counts made independently with pandas."""
 
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -51,7 +52,7 @@ def test_waves(shared, recipe):
     assert (len(table), (table["attempt"] == 1).sum(), attempts.free_order) == (665, 490, False)
     ninth = table.loc[table["level"] == "9", "student"]
     assert (len(ninth), ninth.value_counts().max()) == (90, 32)
-    assert all(v.left_out for v in attempts.variables if "COMPLETE" in v.name)
+    assert all(v.left_out for v in attempts.variables if re.match("COMPLETE|SUCCEED", v.name))
     assert "192.0.2.1" not in f"{attempts.variables}{attempts.notes}{attempts.students.to_csv()}"
 
 
