@@ -8,12 +8,13 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from analytics.errors import InputError
-from analytics.logs.column import Column, combine, fold_case, run_ends, run_starts
+from analytics.logs.column import Column, combine, run_ends, run_starts
 from analytics.logs.conditions import ACTION, holds
 from analytics.logs.defaults import phases, propose_attempts
 from analytics.logs.events import (
     Report,
     apply_filters,
+    attempts_of,
     repeated_across_files,
     students_of,
     times_of,
@@ -109,7 +110,7 @@ def _own_events(
     rows = np.flatnonzero(keep)
     action = table.column(ACTION) if table.has([ACTION]) else None
     content = (roles.joined("action").codes, roles.joined("outcome").codes)
-    tries = _ranks(fold_case(without_missing(roles.joined("attempt")))[0])
+    tries = _ranks(attempts_of(table, roles.joined("attempt"), keep, report))
     phase = _phases(table, action, recipe.attempts or AttemptRule())
     level = _levels(roles, phase < 0)
     keys = _taken(Keys(student.codes, _ranks(level), tries, time, order, phase, content), rows)

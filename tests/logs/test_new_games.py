@@ -80,6 +80,9 @@ TIMED = {
     "attempts spelt in several ways": LOG.assign(
         attempt=PLAY["attempt"].astype(str).mask(STARTS & ~AGAIN, "１").mask(ENDS, "NA")
     ),
+    "attempts from a formula that failed": LOG.assign(
+        attempt=PLAY["attempt"].astype(str).mask(LOG.index == 0, "#DIV/0!").mask(ENDS, "inf")
+    ),
     "events sent twice": LOG.assign(event_id=LOG.index).iloc[[*LOG.index, *range(30)]],
     "moves marked correct": LOG.assign(correct=np.where(STARTS | ENDS, "", LOG.index % 2)),
     "a status that is always ok": LOG.assign(status="ok"),
@@ -102,6 +105,17 @@ def test_a_part_that_succeeds_is_neither_a_win_nor_a_variable():
     assert_true_attempts(attempts)
     assert [v.name for v in attempts.variables] == [v.name for v in TRUTH.variables]
     assert "are not variables: succeed." in " ".join(attempts.notes)
+
+
+@pytest.mark.parametrize(("typed", "noted"), [(LOG.index == 2, True), (LOG.index >= 0, False)])
+def test_text_among_numbered_attempts_is_kept_and_named_with_its_line(tmp_path, typed, noted):
+    numbers = PLAY["attempt"].astype(str)
+    LOG.assign(attempt=numbers.mask(typed, "try " + numbers)).to_csv(
+        tmp_path / "log.csv", index=False
+    )
+    log = read_log(tmp_path / "log.csv")
+    assert len(log.events) == len(LOG)
+    assert ('Line 4 has "try 1"' in " ".join(code(log).notes)) == noted
 
 
 def test_a_class_typed_in_two_ways_is_still_the_group():
