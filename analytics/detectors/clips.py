@@ -18,7 +18,7 @@ from analytics.logs.events import Report, students_of
 from analytics.logs.files import Source
 from analytics.logs.profile import words
 from analytics.logs.table import name_key
-from analytics.logs.values import MISSING, among
+from analytics.logs.values import MISSING, NO_NUMBER, among
 from analytics.wording import count, listing
 
 MOST_STATES, MOST_CLIPS, MOST_CELLS = 12, 200_000, 30_000_000
@@ -268,7 +268,7 @@ def _numbers(table: Table, name: str, needed: bool = False) -> np.ndarray | None
     """Return a column of numbers or of yes and no, with NaN for gaps; None for text."""
     column: Column = table.column(name)
     numbers = parse_numbers(column, table.decimal_comma)
-    gaps = among(column, (*MISSING, "inf", "-inf", "#div/0!", "#value!", "#num!"))
+    gaps = among(column, NO_NUMBER)
     if np.isnan(numbers).all() and np.isfinite(said := parse_outcomes(column))[~gaps].all():
         return said.astype(float)
     odd = np.flatnonzero(~(np.abs(numbers) < 1e100) & ~gaps)

@@ -9,7 +9,7 @@ from analytics.logs.column import Column, combine, run_ends
 from analytics.logs.profile import Profile, words
 from analytics.logs.roles import Proposal, Proposer
 from analytics.logs.segment import past_trailing, sort_order
-from analytics.logs.values import MEDALS, MISSING, among
+from analytics.logs.values import FORMULA_ERRORS, MEDALS, MISSING, among
 from analytics.recipe import AttemptRule, Condition, OutcomeRule, VariableRule
 from analytics.wording import listing
 
@@ -151,8 +151,9 @@ def propose_outcome(roles: Proposer) -> OutcomeRule:
     each = column.each
     medals = among(each, MEDALS)
     if medals.any() and (medals | among(each, MISSING)).all():
-        texts = np.array(column.texts, object)  # no medal is a result, not a gap
-        return OutcomeRule(success=tuple(texts[medals]), failure=tuple(texts[~medals]))
+        texts = np.array(column.texts, object)
+        none = ~medals & ~among(each, FORMULA_ERRORS)  # no medal is a result, not a gap
+        return OutcomeRule(success=tuple(texts[medals]), failure=tuple(texts[none]))
     return OutcomeRule()
 
 

@@ -15,12 +15,18 @@ from analytics.logs.conditions import ACTION, holds
 from analytics.logs.segment import sort_order
 from analytics.logs.table import Table
 from analytics.logs.times import DATED, parse_times
-from analytics.logs.values import MISSING, among, parse_numbers, parse_outcomes, without_missing
+from analytics.logs.values import (
+    MISSING,
+    NO_NUMBER,
+    among,
+    parse_numbers,
+    parse_outcomes,
+    without_missing,
+)
 from analytics.recipe import Filter, OutcomeRule
 from analytics.wording import count, listing
 
 _ROUNDED = r"^\d([.,]\d+)?[eE]\+\d\d$"
-_FAILED_FORMULA = r"^(#(div/0!|value!|ref!|num!|null!|name\?)|[-+]?inf(inity)?)$"
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE_LIKE = re.compile(rf"(?i)\d\d?-{_MONTH}|{_MONTH}-\d\d?|\d{{4}}-\d\d-\d\d( 00:00:00)?")
 
@@ -94,10 +100,7 @@ def check_names(student: Column, level: Column, report: Report) -> None:
 
 def attempts_of(table: Table, column: Column, keep: np.ndarray, report: Report) -> Column:
     """Return each row's attempt, blank where it is unknown, and point out text among numbers."""
-    failed = pc.match_substring_regex(column.values, _FAILED_FORMULA, ignore_case=True)
-    if pc.any(failed).as_py():
-        column = column.renamed(pc.if_else(failed, "", column.values))
-    column = fold_case(without_missing(column))[0]
+    column = fold_case(without_missing(column, NO_NUMBER))[0]
     text = column.each.filled & np.isnan(parse_numbers(column.each))
     odd = np.flatnonzero(text[column.codes] & keep)
     if 0 < len(odd) < (column.filled & keep).sum() / 10:

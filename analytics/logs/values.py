@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from analytics.logs.column import TEXT, Cells, Column
 
+FORMULA_ERRORS = ("#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?")
 MISSING = (
     "",
     "na",
@@ -22,7 +23,9 @@ MISSING = (
     "<na>",
     "nat",
     "\\n",  # a database's \N
+    *FORMULA_ERRORS,
 )
+NO_NUMBER = (*MISSING, "inf", "-inf")  # elsewhere, "inf" may be a name or an answer
 MEDALS = ("gold", "silver", "bronze", "platinum")
 YES = ("1", "true", "t", "yes", "y", "x", "ja", "oui", "si", "sí", "wahr", "vrai", "verdadero")
 NO = ("0", "false", "f", "no", "n", "nein", "non", "falsch", "faux", "falso")
@@ -54,9 +57,11 @@ def among(column: Column, wanted: tuple[str, ...]) -> np.ndarray:
     return column.spread(pc.is_in(match_keys(column.values), wanted_keys))
 
 
-def without_missing(column: Column, but: np.ndarray | np.bool_ = np.False_) -> Column:
+def without_missing(
+    column: Column, missing: tuple[str, ...] = MISSING, but: np.ndarray | np.bool_ = np.False_
+) -> Column:
     """Blank the marks, such as NA, that programs write for an empty cell. `but` spares values."""
-    marks = among(column.each, MISSING) & column.each.filled & ~but
+    marks = among(column.each, missing) & column.each.filled & ~but
     return column.renamed(pc.if_else(marks, "", column.values)) if marks.any() else column
 
 

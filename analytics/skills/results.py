@@ -12,7 +12,7 @@ from analytics.logs.column import Column
 from analytics.logs.events import check_names
 from analytics.logs.files import Source
 from analytics.logs.segment import natural_ranks
-from analytics.logs.values import MISSING, NO, YES, among, match_keys
+from analytics.logs.values import FORMULA_ERRORS, MISSING, NO, YES, among, match_keys
 from analytics.skills.reading import ID, Columns, Rows, merged, place
 from analytics.wording import count, listing
 
@@ -124,7 +124,8 @@ def _ranked(
             f"{listing(names, 12)}. Correct it, or list all the outcomes from best to worst."
         )
     notes = [f"Outcomes, best first: {', '.join(names)}."]
-    if NO_TROPHY in keys and (empty := read.keep & (rank < 0)).any():
+    empty = read.keep & (rank < 0) & ~among(column, FORMULA_ERRORS)
+    if NO_TROPHY in keys and empty.any():
         rank[empty] = keys.index(NO_TROPHY)
         notes.append(f'An empty or NA outcome ({count(empty.sum(), "row")}) counts as "none".')
     return rank, tuple(names), notes

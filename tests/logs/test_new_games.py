@@ -76,6 +76,7 @@ TIMED = {
         world=np.where(LOG["level"] == "3", "B", "A"), level=LOG["level"].replace("3", "1")
     ),
     "NULL for no level": before(STARTS, "menu", level="NULL"),
+    "a failed formula for no level": before(STARTS, "menu", level="#REF!"),
     "levels through a float": LOG.assign(level=LOG["level"] + np.where(ENDS, ".0", "")),
     "attempts spelt in several ways": LOG.assign(
         attempt=PLAY["attempt"].astype(str).mask(STARTS & ~AGAIN, "１").mask(ENDS, "NA")
@@ -116,6 +117,13 @@ def test_text_among_numbered_attempts_is_kept_and_named_with_its_line(tmp_path, 
     log = read_log(tmp_path / "log.csv")
     assert len(log.events) == len(LOG)
     assert ('Line 4 has "try 1"' in " ".join(code(log).notes)) == noted
+
+
+def test_a_failed_formula_among_medals_is_unknown_and_not_a_failure():
+    medals = ["gold", "NA", "#REF!", "silver"]
+    frame = pd.DataFrame({"student": list("abcd"), "level": "1", "action": "go", "medal": medals})
+    outcomes = code(read_log(frame, outcome="medal")).table["outcome"]
+    np.testing.assert_array_equal(outcomes, [1, 0, np.nan, 1])
 
 
 def test_a_class_typed_in_two_ways_is_still_the_group():

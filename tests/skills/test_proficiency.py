@@ -121,6 +121,7 @@ def test_which_replay_counts(csv, replay, kept):
         (["gold", "", "NA", "bronze"], ("gold", "bronze", "none"), 4),
         (["0", "2.0", "10", "NA"], ("10", "2", "0"), 3),
         (["wrong", "Correct", "partial", ""], ("correct", "partial", "wrong"), 3),
+        (["gold", "NA", "#REF!", "silver"], ("gold", "silver", "none"), 3),
     ],
 )
 def test_an_empty_outcome_is_a_gap_except_among_trophies(cells, outcomes, kept):
