@@ -2,7 +2,7 @@
 
     python -m benchmarks.recovery [latent] [noise]
 
-Each row is printed as it is finished. Both parts take about ten minutes.
+Each row is printed as it is finished. The latent part takes about ten minutes.
 """
 
 import sys
@@ -33,15 +33,12 @@ def latent() -> None:
             kappas.append(
                 [data.recovery(LatentClasses(cell.k).fit_predict(data.X)), data.ceiling()]
             )
-            if cell.p > 0.3 or cell.k < 35:  # searching at k = 35 takes most of the time
-                found = LatentClasses(max_clusters=2 * cell.k).fit(data.X).n_clusters_
-                hits.append([found == cell.k])
-            if cell.k < 35:
-                hits[-1].append(dbi_k(data.X, cell.k) == cell.k)
+            found = LatentClasses(max_clusters=2 * cell.k).fit(data.X).n_clusters_
+            hits.append([found == cell.k, dbi_k(data.X, cell.k) == cell.k])
         gaps = np.diff(kappas).ravel()
         figures = [*np.mean(kappas, axis=0), gaps.mean(), gaps.std(ddof=1) / SETS**0.5]
-        rates = [f"{x:.0%}" for x in np.mean(hits, axis=0)] if hits else []
-        row(cell.name, *(f"{x:.4f}" for x in figures), *[*rates, "-", "-"][:2])
+        rates = [f"{x:.0%}" for x in np.mean(hits, axis=0)]
+        row(cell.name, *(f"{x:.4f}" for x in figures), *rates)
 
 
 def noise() -> None:
