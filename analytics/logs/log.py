@@ -12,7 +12,7 @@ import pandas as pd
 from analytics.errors import InputError
 from analytics.logs.column import Column, combine, run_starts
 from analytics.logs.conditions import ACTION, with_fields
-from analytics.logs.defaults import propose_outcome, propose_variables
+from analytics.logs.defaults import propose_outcome
 from analytics.logs.events import Report, check_names, folded, outcomes_of, with_action
 from analytics.logs.files import Source, read_tables
 from analytics.logs.joins import by_shape, join_side, main_table, sort_others, typed
@@ -20,6 +20,7 @@ from analytics.logs.profile import pairs
 from analytics.logs.roles import Proposal, Proposer, known_format
 from analytics.logs.table import Table
 from analytics.logs.timeline import Timeline, build_timeline
+from analytics.logs.variables import propose_variables
 from analytics.recipe import ROLES, Recipe, Roles
 from analytics.wording import count
 

@@ -9,13 +9,11 @@ from analytics.recipe.rules import (
     DerivedField,
     EventFile,
     Filter,
-    GridRule,
     OutcomeRule,
-    Picks,
     Roles,
     SideTable,
-    VariableRule,
 )
+from analytics.recipe.variables import GridRule, Picks, VariableRule
 
 __all__ = [
     "DEFAULT_LABELS",

@@ -19,12 +19,11 @@ from analytics.recipe.rules import (
     Filter,
     OutcomeRule,
     Part,
-    Picks,
     Roles,
     SideTable,
     Texts,
-    VariableRule,
 )
+from analytics.recipe.variables import Picks, VariableRule
 
 VERSION = 1
 MAX_RECIPE_BYTES = 1_000_000

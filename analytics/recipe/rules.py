@@ -1,6 +1,5 @@
-"""The parts of a recipe: roles, and the rules for attempts, outcomes, joins and variables."""
+"""The parts of a recipe: roles, and the rules for attempts, outcomes and joins."""
 
-from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -18,13 +17,13 @@ from analytics.recipe.toml import validate
 ROLES = ("student", "level", "attempt", "action", "time", "order", "outcome", "group", "event_id")
 
 
-def _many(value: Any) -> Any:
+def many(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else (value,)
 
 
 def _texts(value: Any) -> Any:
     """Let people write `"a"` for `["a"]`, and whole numbers and booleans without quotes."""
-    items = _many(value)
+    items = many(value)
     if any(isinstance(item, float) for item in items):
         raise ValueError('put decimals in quotes, so that "2.1" and "2.10" stay apart')
     return tuple(str(item).lower() if isinstance(item, int) else item for item in items)
@@ -45,7 +44,6 @@ def _pattern(text: str) -> str:
 
 Texts = Annotated[tuple[str, ...], BeforeValidator(_texts)]
 Pattern = Annotated[str, Field(max_length=1000), AfterValidator(_pattern)]
-Times = Annotated[tuple[Annotated[int, Field(ge=1, le=10**6)], ...], BeforeValidator(_many)]
 
 
 class Part(BaseModel):
@@ -97,7 +95,7 @@ class Condition(Part):
     exactly: int | None = Field(default=None, ge=0)
 
 
-When = Annotated[tuple[Condition, ...], BeforeValidator(_many)]
+When = Annotated[tuple[Condition, ...], BeforeValidator(many)]
 
 
 class DerivedField(Part):
@@ -173,73 +171,3 @@ class EventFile(Part):
     level: Texts = ()
     time: Texts = Field(min_length=1)
     action: Texts = ()
-
-
-class GridRule(Part):
-    """Draw a family as a grid: its two columns, or its value against the repeat count."""
-
-    x: str = ""
-    y: str = ""
-    pivot: FiniteFloat | None = None
-
-
-Kind = Literal["values", "event", "sequence", "count", "number", "duration", "flag"]
-
-_VALUE_KEYS = {"columns", "pattern", "merge", "any_order", "joiner"}
-KIND_KEYS: dict[str, set[str]] = {
-    "values": {*_VALUE_KEYS, "when", "times", "grid"},
-    "event": {"when", "times"},
-    "sequence": {*_VALUE_KEYS, "when", "then", "times"},
-    "count": {*_VALUE_KEYS, "when", "bins"},
-    "number": {"columns", "when", "pattern", "summary", "bins"},
-    "duration": {"bins"},
-    "flag": {"columns", "when"},
-}
-
-
-class VariableRule(Part):
-    """One family of variables. docs/recipes.md describes each kind."""
-
-    name: str = Field(min_length=1)
-    kind: Kind = "values"
-    columns: Texts = ()
-    when: When = ()
-    then: When = ()
-    pattern: Pattern = ""
-    merge: dict[str, str] = {}
-    any_order: bool = False
-    joiner: str = Field(default=" / ", max_length=20)
-    times: Times = Field(default=(1,), min_length=1, max_length=100)
-    summary: Literal["last", "first", "sum", "mean", "min", "max"] = "last"
-    bins: Annotated[tuple[FiniteFloat, ...], BeforeValidator(_many)] = Field(
-        default=(), max_length=100
-    )
-    template: str = Field(default="", max_length=200)
-    grid: GridRule | None = None
-    labels_only: bool = False
-
-    @model_validator(mode="after")
-    def _fits_kind(self) -> Self:
-        allowed = KIND_KEYS[self.kind] | {"name", "kind", "template", "labels_only"}
-        for key, field in type(self).model_fields.items():
-            if key not in allowed and getattr(self, key) != field.default:
-                raise ValueError(f'{key} does not apply to kind = "{self.kind}"')
-        if self.kind == "event" and not self.when:
-            raise ValueError('kind = "event" needs when, the conditions that the event meets')
-        if self.kind in ("number", "flag") and not self.columns:
-            raise ValueError(f'kind = "{self.kind}" needs columns')
-        if self.then and (self.columns or not self.when):
-            raise ValueError("then goes with when, and without columns")
-        for key in ("bins", "times"):
-            if any(a >= b for a, b in pairwise(getattr(self, key))):
-                raise ValueError(f"{key} must rise from left to right")
-        if self.grid and (len(self.columns) > 2 or (len(self.columns) == 2 and self.times[1:])):
-            raise ValueError("a grid has two coordinates: two columns, or one column and times")
-        return self
-
-
-class Picks(Part):
-    """Variable names, where `*` matches any text. `keep` wins over every reason to leave out."""
-
-    leave_out: Texts = ()
-    keep: Texts = ()

@@ -14,7 +14,6 @@ from analytics.coding import code
 from analytics.errors import InputError
 from analytics.logs import Log, Proposal, parse_numbers, read_log
 from analytics.logs.column import Column, combine, fold_case
-from analytics.logs.defaults import propose_variables
 from analytics.logs.files import Source
 from analytics.logs.profile import Profiles, pairs
 from analytics.logs.roles import Proposer, known_format
@@ -22,6 +21,7 @@ from analytics.logs.segment import sort_order
 from analytics.logs.table import name_key
 from analytics.logs.times import DATED
 from analytics.logs.values import MISSING, among
+from analytics.logs.variables import propose_variables
 from analytics.recipe import Recipe
 from analytics.sequences import tickets
 from analytics.sequences.naming import Ids, renamed

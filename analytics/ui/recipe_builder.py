@@ -11,7 +11,7 @@ from analytics.coding.rates import rates
 from analytics.errors import InputError
 from analytics.logs import Log, Table
 from analytics.recipe import GridRule, VariableRule
-from analytics.recipe.rules import KIND_KEYS
+from analytics.recipe.variables import KIND_KEYS
 from analytics.ui import session, text, widgets
 from analytics.ui.recipe_inputs import columns_input, conditions_input
 from analytics.ui.recipe_state import change, key_for

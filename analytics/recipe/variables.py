@@ -1,0 +1,80 @@
+"""The rules of a recipe that code variables."""
+
+from itertools import pairwise
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, FiniteFloat, model_validator
+
+from analytics.recipe.rules import Part, Pattern, Texts, When, many
+
+Times = Annotated[tuple[Annotated[int, Field(ge=1, le=10**6)], ...], BeforeValidator(many)]
+
+
+class GridRule(Part):
+    """Draw a family as a grid: its two columns, or its value against the repeat count."""
+
+    x: str = ""
+    y: str = ""
+    pivot: FiniteFloat | None = None
+
+
+Kind = Literal["values", "event", "sequence", "count", "number", "duration", "flag"]
+
+_VALUE_KEYS = {"columns", "pattern", "merge", "any_order", "joiner"}
+KIND_KEYS: dict[str, set[str]] = {
+    "values": {*_VALUE_KEYS, "when", "times", "grid"},
+    "event": {"when", "times"},
+    "sequence": {*_VALUE_KEYS, "when", "then", "times"},
+    "count": {*_VALUE_KEYS, "when", "bins"},
+    "number": {"columns", "when", "pattern", "summary", "bins"},
+    "duration": {"bins"},
+    "flag": {"columns", "when"},
+}
+
+
+class VariableRule(Part):
+    """One family of variables. docs/recipes.md describes each kind."""
+
+    name: str = Field(min_length=1)
+    kind: Kind = "values"
+    columns: Texts = ()
+    when: When = ()
+    then: When = ()
+    pattern: Pattern = ""
+    merge: dict[str, str] = Field(default={})
+    any_order: bool = False
+    joiner: str = Field(default=" / ", max_length=20)
+    times: Times = Field(default=(1,), min_length=1, max_length=100)
+    summary: Literal["last", "first", "sum", "mean", "min", "max"] = "last"
+    bins: Annotated[tuple[FiniteFloat, ...], BeforeValidator(many)] = Field(
+        default=(), max_length=100
+    )
+    template: str = Field(default="", max_length=200)
+    grid: GridRule | None = None
+    labels_only: bool = False
+
+    @model_validator(mode="after")
+    def _fits_kind(self) -> Self:
+        allowed = KIND_KEYS[self.kind] | {"name", "kind", "template", "labels_only"}
+        for key, field in type(self).model_fields.items():
+            if key not in allowed and getattr(self, key) != field.default:
+                raise ValueError(f'{key} does not apply to kind = "{self.kind}"')
+        if self.kind == "event" and not self.when:
+            raise ValueError('kind = "event" needs when, the conditions that the event meets')
+        if self.kind in ("number", "flag") and not self.columns:
+            raise ValueError(f'kind = "{self.kind}" needs columns')
+        if self.then and (self.columns or not self.when):
+            raise ValueError("then goes with when, and without columns")
+        for key in ("bins", "times"):
+            if any(a >= b for a, b in pairwise(getattr(self, key))):
+                raise ValueError(f"{key} must rise from left to right")
+        if self.grid and (len(self.columns) > 2 or (len(self.columns) == 2 and self.times[1:])):
+            raise ValueError("a grid has two coordinates: two columns, or one column and times")
+        return self
+
+
+class Picks(Part):
+    """Variable names, where `*` matches any text. `keep` wins over every reason to leave out."""
+
+    leave_out: Texts = ()
+    keep: Texts = ()
