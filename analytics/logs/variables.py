@@ -28,9 +28,8 @@ def propose_variables(
     roles: Proposer, own: Sequence[str], joined_actions: bool, notes: list[str]
 ) -> tuple[VariableRule, ...]:
     """Propose a variable per action or, where rows are attempts, per column of `own`."""
-    free = sorted((p for p in roles.free() if p.name in own), key=lambda p: p.words)
     if action := roles.columns("action"):
-        details = [] if joined_actions else _details(roles, free)
+        details = [] if joined_actions else detail_columns(roles, own)
         columns = (*action, *details) if details else ()
         name = " / ".join(columns) or "actions"
         if details:
@@ -42,7 +41,7 @@ def propose_variables(
         return (VariableRule(name=name, columns=columns, when=when, template="{value}"),)
     rules = [VariableRule(name="actions", template="{value}")] if joined_actions else []
     skipped = []
-    for profile in free:
+    for profile in _free(roles, own):
         rule = _column_rule(profile, binary=joined_actions)
         if rule and rule.name not in [other.name for other in rules]:
             rules.append(rule)
@@ -56,11 +55,16 @@ def propose_variables(
     return tuple(rules)
 
 
-def _details(roles: Proposer, free: list[Profile]) -> list[str]:
+def _free(roles: Proposer, own: Sequence[str]) -> list[Profile]:
+    """The columns among `own` that have no role, in an order that the file's does not change."""
+    return sorted((p for p in roles.free() if p.name in own), key=lambda p: p.words)
+
+
+def detail_columns(roles: Proposer, own: Sequence[str]) -> list[str]:
     """Pick the columns that say what an action was done to, where the action alone says little."""
     if roles.found["action"].sureness == "given":
         return []
-    action = roles.joined("action")
+    action, free = roles.joined("action"), _free(roles, own)
     if roles.format:
         wanted = set(map(roles.table.find, roles.format.details))
         fits = [p for p in free if p.name in wanted]

@@ -21,7 +21,7 @@ from analytics.logs.segment import sort_order
 from analytics.logs.table import name_key
 from analytics.logs.times import DATED
 from analytics.logs.values import MISSING, among
-from analytics.logs.variables import propose_variables
+from analytics.logs.variables import detail_columns
 from analytics.recipe import Recipe
 from analytics.sequences import tickets
 from analytics.sequences.naming import Ids, renamed
@@ -247,7 +247,7 @@ def _actions(log: Log, taken: set[str]) -> tuple[Column, list[str]]:
     proposer = Proposer(table, log.recipe.roles, known_format(table))
     proposer.found["action"] = Proposal(tuple(names), "likely", "")
     free = [name for name in log.columns if name not in taken]
-    details = list(propose_variables(proposer, free, False, [])[0].columns[len(names) :])
+    details = detail_columns(proposer, free)
     student, profiles = Column.of(log.events["student"]).tidy(), Profiles(table)
     details = [name for name in details if pairs(student, table.column(name)).max() > 1]
     dials = [n for n in details if profiles[n].numeric and (profiles[n].numbers == 0).any()]
