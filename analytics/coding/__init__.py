@@ -1,6 +1,7 @@
 """Events to attempts x variables."""
 
 from analytics.coding.attempts import Attempts, Grid, Variable
-from analytics.coding.coder import code, inspect
+from analytics.coding.coder import code
+from analytics.coding.summary import inspect
 
 __all__ = ["Attempts", "Grid", "Variable", "code", "inspect"]

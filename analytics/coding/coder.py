@@ -1,7 +1,6 @@
 """`code`: a log's events to attempts x variables."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,11 +9,12 @@ from scipy import sparse
 from analytics.coding import order
 from analytics.coding.attempts import Attempts, Grid, Variable
 from analytics.coding.families import Coder
+from analytics.coding.outcomes import attempt_outcomes
 from analytics.errors import InputError
 from analytics.logs import Log, limits
 from analytics.logs.column import Column, run_ends, run_starts
 from analytics.logs.segment import natural_ranks
-from analytics.recipe import ROLES, OutcomeRule, VariableRule
+from analytics.recipe import VariableRule
 from analytics.recipe.labels import name_fits
 from analytics.wording import listing
 
@@ -44,35 +44,6 @@ def code(log: Log) -> Attempts:
     )
 
 
-def inspect(log: Log, attempts: Attempts | None = None) -> dict[str, Any]:
-    """Summarise what was read and proposed, as plain data for JSON."""
-    attempts = attempts or code(log)
-    roles = {role: log.proposals[role] for role in ROLES}
-    return {
-        "files": list(log.files),
-        "format": log.format,
-        "rows": log.rows,
-        "rejected_rows": len(log.rejected),
-        "rejected_reasons": {k: int(n) for k, n in log.rejected["reason"].value_counts().items()},
-        "events": len(log.events),
-        "students": len(attempts.students),
-        "attempts": len(attempts.table),
-        "levels": list(attempts.levels),
-        "order_fit": round(attempts.order_fit, 4),
-        "free_order": attempts.free_order,
-        "variables": len(attempts.variables),
-        "solved": int((attempts.table["outcome"] == 1).sum()),
-        "not_solved": int((attempts.table["outcome"] == 0).sum()),
-        "roles": {
-            role: list(p.columns) if len(p.columns) > 1 else next(iter(p.columns), None)
-            for role, p in roles.items()
-        },
-        "sureness": {role: p.sureness for role, p in log.proposals.items()},
-        "reasons": {role: p.reason for role, p in log.proposals.items()},
-        "notes": list(attempts.notes),
-    }
-
-
 def _attempt_table(log: Log) -> pd.DataFrame:
     events = log.events
     attempt, time = events["attempt_id"].to_numpy(), events["time"].to_numpy()
@@ -81,23 +52,11 @@ def _attempt_table(log: Log) -> pd.DataFrame:
     table = events[["student", "level"]].iloc[first].reset_index(drop=True)
     return table.assign(
         attempt=table.groupby(["student", "level"], observed=True).cumcount() + 1,
-        outcome=_outcomes(attempt, events["outcome"].to_numpy(), len(table), log),
+        outcome=attempt_outcomes(log),
         start=time[first],
         duration=time[last] - time[first],
         events=np.bincount(attempt),
     )
-
-
-def _outcomes(attempt: np.ndarray, said: np.ndarray, size: int, log: Log) -> np.ndarray:
-    rule = log.recipe.outcome or OutcomeRule()
-    outcomes = np.full(size, 0.0 if rule.from_event and log.recipe.roles.outcome else np.nan)
-    known = np.flatnonzero(np.isfinite(said))
-    if len(known):
-        deciding = known[(run_starts if rule.take == "first" else run_ends)(attempt[known])]
-        outcomes[attempt[deciding]] = said[deciding]
-    if rule.take == "any":
-        outcomes[attempt[said == 1]] = 1.0
-    return outcomes
 
 
 def _level_order(log: Log, table: pd.DataFrame, notes: list[str]) -> tuple[tuple[str, ...], float]:

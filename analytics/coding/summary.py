@@ -1,0 +1,37 @@
+"""`inspect`: what was read and proposed, as plain data."""
+
+from typing import Any
+
+from analytics.coding.attempts import Attempts
+from analytics.coding.coder import code
+from analytics.logs import Log
+from analytics.recipe import ROLES
+
+
+def inspect(log: Log, attempts: Attempts | None = None) -> dict[str, Any]:
+    """Summarise what was read and proposed, as plain data for JSON."""
+    attempts = attempts or code(log)
+    roles = {role: log.proposals[role] for role in ROLES}
+    return {
+        "files": list(log.files),
+        "format": log.format,
+        "rows": log.rows,
+        "rejected_rows": len(log.rejected),
+        "rejected_reasons": {k: int(n) for k, n in log.rejected["reason"].value_counts().items()},
+        "events": len(log.events),
+        "students": len(attempts.students),
+        "attempts": len(attempts.table),
+        "levels": list(attempts.levels),
+        "order_fit": round(attempts.order_fit, 4),
+        "free_order": attempts.free_order,
+        "variables": len(attempts.variables),
+        "solved": int((attempts.table["outcome"] == 1).sum()),
+        "not_solved": int((attempts.table["outcome"] == 0).sum()),
+        "roles": {
+            role: list(p.columns) if len(p.columns) > 1 else next(iter(p.columns), None)
+            for role, p in roles.items()
+        },
+        "sureness": {role: p.sureness for role, p in log.proposals.items()},
+        "reasons": {role: p.reason for role, p in log.proposals.items()},
+        "notes": list(attempts.notes),
+    }
