@@ -16,3 +16,8 @@ def listing(items: Iterable[object], most: int = 5, joiner: str = "and") -> str:
     if len(words) < 2:
         return "".join(words)
     return f"{', '.join(words[:-1])} {joiner} {words[-1]}"
+
+
+def p_text(p: float) -> str:
+    """Return "p = 0.005" or "p < 0.001"."""
+    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"

@@ -12,6 +12,7 @@ import analytics as pl
 from analytics.samples import SAMPLES
 from analytics.samples.beanstalk import simulate
 from analytics.strategies.choosing import decide
+from analytics.strategies.level_data import LevelData
 from analytics.strategies.settings import RULES, Settings
 from analytics.strategies.sweep import assign, fit_level
 from analytics.study.rules import with_rule
@@ -46,15 +47,14 @@ def independent() -> None:
     for kind, n in ((kind, n) for kind in KINDS for n in (40, 200)):
         scores = []
         for X, truth, numeric in levels(kind, n):
-            names, mask = [str(j) for j in range(X.shape[1])], np.full(X.shape[1], numeric)
-            fit = fit_level("", X.astype(np.float32), names, mask, np.arange(len(X)), Settings())
+            data = LevelData.of_array("", X, range(X.shape[1] * numeric))
+            fit = fit_level(data, Settings())
             if fit.status == "skipped":
                 continue
             scores.append([])
             for rule in RULES:
                 chosen, k = decide(fit, Settings(rule=rule)).chosen, len(set(truth))
-                kept = X[:, [int(name) for name in fit.variables]]
-                labels = assign(fit, fit.solution(*chosen), kept) if chosen else 0 * truth
+                labels = assign(fit, fit.solution(*chosen), data) if chosen else 0 * truth
                 found = chosen[1] if chosen else 1
                 scores[-1] += [found == k, found > k, found == 1, pl.kappa(labels, truth)]
         means = enumerate(np.mean(scores, axis=0))

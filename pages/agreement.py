@@ -8,10 +8,12 @@ from analytics.charts import agreement as charts
 from analytics.charts.theme import heatmap
 from analytics.clustering.som_map import som_map
 from analytics.export.figures import agreement_glance
+from analytics.export.files import csv_bytes
 from analytics.export.tables import levels_shown
 from analytics.strategies import review
 from analytics.study import findings
-from analytics.ui import analysis, text, widgets
+from analytics.study.agreement import confirmation, confirmation_finding, disputed, disputed_finding
+from analytics.ui import analysis, session, text, widgets
 
 st.title("Agreement")
 study = analysis.require_study()
@@ -20,9 +22,9 @@ level_side, k_side = st.columns([1, 3])
 with level_side:
     level = widgets.level_picker(study)
 fit, least = study.fits.get(level), study.settings.min_kappa
-names = ["By k", "Cross-table", "As k rises", "Silhouette", "SOM map", "All levels"]
+names = ["By k", "Cross-table", "In dispute", "As k rises", "Silhouette", "SOM map", "All levels"]
 
-if not fit or not fit.solutions:
+if not fit or not fit.swept or not fit.solutions:
     with lead:
         text.finding(findings.level_finding(study, level))
     everything = st.container()
@@ -37,7 +39,9 @@ else:
         text.finding(findings.agreement_finding(fit, k, least))
         if not in_use:
             text.lines([findings.level_finding(study, level)])
-    by_k, crossed, rising, shape, som, everything = st.tabs(names, key="view", on_change="rerun")
+    by_k, crossed, dispute, rising, shape, som, everything = st.tabs(
+        names, key="view", on_change="rerun"
+    )
     solutions = {review.title(s.algorithm): s for s in review.solutions_at(fit, k)}
 
     if by_k.open and fit.agreements:
@@ -53,10 +57,17 @@ else:
             a, b = options[widgets.kept(st.selectbox, "Pair", "pair", options=options, width=300)]
             table = review.cross_table(fit, solutions[a], solutions[b])
             widgets.chart(heatmap(table, f"{b} cluster", f"{a} cluster"), alt="Cross-table")
-            apart = review.disagreements(fit, solutions[a], solutions[b])
-            st.subheader(f"They disagree on {apart['attempts'].sum():,} training attempts")
+    if dispute.open:
+        with dispute:
+            apart = session.memo("disputed", (study, level, k), lambda: disputed(study, level, k))
+            text.lines([disputed_finding(study, level, apart)])
             if len(apart):
-                widgets.table(apart, wide=["what was done"])
+                titles = {solution.algorithm: name for name, solution in solutions.items()}
+                shown = apart.drop(columns="level").rename(
+                    columns={**titles, "did": "what was done"}
+                )
+                widgets.table(shown, wide=["what was done"])
+                widgets.download("Download this list", lambda: csv_bytes(apart), "disputed.csv")
     for tab in (tab for tab in (rising, shape, som) if tab.open):
         with tab:
             usual = review.title(in_use.algorithm) if in_use else None
@@ -65,7 +76,9 @@ else:
             if tab is shape:
                 widgets.chart(charts.silhouette_figure(review.silhouettes(fit, solution)))
             elif tab is som:
-                grid = som_map(fit.patterns, fit.weights, solution.labels, study.settings.seed)
+                grid = som_map(
+                    fit.filled(fit.patterns), fit.weights, solution.labels, study.settings.seed
+                )
                 widgets.chart(charts.som_figure(grid.hits, grid.u_matrix, grid.clusters))
                 st.caption("Circles count the attempts at each unit. Dark ground separates groups.")
             elif len(moves := review.moves_with_k(fit, solution.algorithm)):
@@ -76,6 +89,20 @@ else:
 
 if getattr(everything, "open", True) is not False:
     with everything:
-        if any(swept.agreements for swept in study.fits.values()):
-            widgets.chart(agreement_glance(study), alt="Best kappa on every level and k")
-        widgets.table(levels_shown(study), wide=["reason"])
+        behind = confirmation(study)
+        text.lines([confirmation_finding(study)])
+        if len(behind):
+            widgets.chart(agreement_glance(study), alt="Kappa behind each level's solution")
+            named = {
+                n: behind[n].map(review.title, na_action="ignore") for n in ("algorithm", "closest")
+            }
+            headers = {
+                "algorithm": "in use",
+                "closest": "closest independent",
+                "percent": "percent agree",
+            }
+            widgets.table(behind.assign(**named).rename(columns=headers))
+        rest = levels_shown(study).query("status != 'clustered'")
+        if len(rest):
+            st.subheader("Levels without clusters")
+            widgets.table(rest[["level", "status", "reason"]], wide=["reason"])

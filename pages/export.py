@@ -63,11 +63,15 @@ if access.read_only():
     st.stop()
 
 st.subheader("Tables and study")
+if group is not None:
+    text.lines([f"The tables name the students of {group} alone. The study file holds everyone."])
 with st.container(horizontal=True):
     widgets.download(
-        "CSV tables", lambda: zip_bytes(csv_files(study_tables(shared()))), "tables.zip"
+        "CSV tables", lambda: zip_bytes(csv_files(study_tables(shared(), group))), "tables.zip"
     )
-    widgets.download("Excel workbook", lambda: xlsx_bytes(study_tables(shared())), "tables.xlsx")
+    widgets.download(
+        "Excel workbook", lambda: xlsx_bytes(study_tables(shared(), group)), "tables.xlsx"
+    )
     widgets.download("Study file", lambda: study_bytes(shared()), "study.playlens")
     if study.levels:
         widgets.download("Recipe", lambda: shared().recipe.to_toml(), RECIPE_FILE)

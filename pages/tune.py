@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from analytics.charts import tuning
+from analytics.export.tables import variables_table
 from analytics.strategies.review import same, solutions_at, title
 from analytics.strategies.sweep import at_theta, rock_reach
 from analytics.study import Override, findings, force, override
@@ -24,6 +25,7 @@ with level_side:
     level = widgets.level_picker(study)
 with lead:
     text.finding(findings.level_finding(study, level))
+    text.lines(findings.passed_over_finding(study, level), quiet=True)
 swept, settings = study.fits.get(level), level_settings(study, level)
 has_rock = swept and swept.center is None and "rock" in settings.algorithms
 in_use = study.clustered[level].solution if level in study.clustered else None
@@ -64,19 +66,25 @@ def tuner() -> None:
     if len(ks) > 1:
         first = in_use.k if in_use else k
         k = widgets.kept(k_side.select_slider, "Clusters, k", f"k:{level}", first, ks)
+    saved = SEARCH if swept.theta is None else f"{swept.theta:.2f}"
     picked = widgets.kept(
         theta_side.select_slider,
         "ROCK's theta",
-        "theta",
-        SEARCH if settings.theta is None else f"{settings.theta:.2f}",
-        THETAS,
+        f"theta:{level}:{saved}",
+        saved,
+        sorted({*THETAS, saved}, key=lambda theta: (theta != SEARCH, theta)),
         disabled=not has_rock,
         help="How alike two attempts must be to count as neighbours. With “search”, each k takes "
         "the highest theta that reaches it.",
     )
-    theta = None if picked == SEARCH else float(picked)
+    theta = swept.theta if picked == saved else None if picked == SEARCH else float(picked)
     fit = session.memo("tuned", (swept, theta), lambda: at_theta(swept, theta, settings))
 
+    if picked != saved:
+        st.caption(
+            f"A preview at theta “{picked}”. The other pages and the exports show this level at "
+            f"“{saved}” until you use ROCK here."
+        )
     marks = {"In use": in_use} if in_use else {}
     if fit.chosen and (ruled := fit.solution(*fit.chosen)) and not same(ruled, in_use):
         marks["The rule's pick"] = ruled
@@ -84,7 +92,7 @@ def tuner() -> None:
     with curves:
         widgets.chart(tuning.dbi_figure(fit, k, marks), "dbi", "DBI by k for each algorithm")
     with matrix:
-        widgets.chart(tuning.kappa_figure(fit, k, settings.algorithms), "kappa", "Kappa matrix")
+        widgets.chart(tuning.kappa_figure(fit, k), "kappa", "Kappa matrix")
     text.lines([findings.agreement_finding(fit, k, settings.min_kappa)])
     weighed, sized = st.columns([2, 3])
     with weighed:
@@ -107,13 +115,17 @@ def tuner() -> None:
 
 
 rule_picker()
-if swept and swept.solutions:
+if swept and swept.swept and swept.solutions:
     tuner()
+    if folded := widgets.folded("Variables on this level"):
+        with folded:
+            variables = variables_table(study)
+            widgets.table(variables[variables["level"] == level].drop(columns="level"))
     if has_rock and (folded := widgets.folded("Where ROCK reaches k")):
         with folded:
             st.caption("The clusters left at each theta; shaded where that is exactly k.")
             widgets.chart(tuning.reach_figure(rock_reach(swept, settings)))
-elif swept and level not in study.forced and not study.scored:
+elif swept and swept.status == "skipped" and level not in study.forced and not study.scored:
     st.caption("You can lift the size limits for this level. Treat what comes out with care.")
     if st.button("Cluster it anyway"):
         session.save(force(study, level))

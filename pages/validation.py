@@ -36,7 +36,7 @@ if level not in study.clustered:
 if options := criteria(study):
     name = widgets.kept(criterion_side.selectbox, "Criterion", "criterion", options=options)
     means = criterion_table(study, level, name)
-    text.lines([criterion_finding(means, name)])
+    text.lines([criterion_finding(study, level, name)])
     if len(means):
         widgets.chart(criterion_figure(means, name, name == OUTCOME), alt="Criterion by cluster")
 else:

@@ -7,7 +7,6 @@ import plotly.graph_objects as go
 from analytics.charts.theme import (
     GREY,
     INK,
-    SHADES,
     Trace,
     axis,
     cluster_colour,
@@ -19,6 +18,9 @@ from analytics.charts.theme import (
     series_style,
 )
 from analytics.charts.tuning import k_axis, k_band
+from analytics.strategies.review import title
+
+MOST_LEVELS = 300
 
 
 def kappa_curves(pairs: pd.DataFrame, k: int, least: float) -> go.Figure:
@@ -37,35 +39,28 @@ def kappa_curves(pairs: pd.DataFrame, k: int, least: float) -> go.Figure:
     return figure(traces, xaxis=k_axis(), yaxis=y_axis, shapes=shapes)
 
 
-def glance_figure(pairs: pd.DataFrame, chosen: dict[str, int]) -> go.Figure:
-    """The best kappa of any pair on every level and k, with the k in use marked."""
-    best = pairs.pivot_table("kappa", "k", "level", "max", sort=False).sort_index()
-    levels = [plain(level) for level in best.columns]
-    cells = {
-        "type": "heatmap",
-        "z": best.to_numpy(),
-        "y": best.index.tolist(),
-        "text": [levels] * len(best),
-        "hovertemplate": "Level %{text}, k = %{y}: %{z:.2f}<extra></extra>",
-        "hoverongaps": False,
-        "colorscale": SHADES,
-        "zmin": 0.5,
-        "zmax": 1,
-        "colorbar": {"title": {"text": "Best kappa"}, "thickness": 12},
-        "xgap": 1,
-        "ygap": 1,
-    }
-    marks = {
-        "type": "scatter",
-        "mode": "markers",
-        "name": "k in use",
-        "showlegend": True,
-        "y": [chosen.get(level) for level in best.columns],
-        "marker": {"color": INK, "size": 6, "line": {"color": "#fff", "width": 1}},
-        "hoverinfo": "skip",
-    }
-    x_axis = named_axis(list(best.columns), "Level", 30, range=[-0.5, len(levels) - 0.5])
-    return figure([cells, marks], xaxis=x_axis, yaxis=axis("k", dtick=1, showgrid=False))
+def confirmation_figure(table: pd.DataFrame, least: float) -> go.Figure:
+    """Each level's kappa between the solution in use and the closest independent one."""
+    table = table[:MOST_LEVELS]
+    traces = []
+    for name, confirmed, style in (("Not confirmed", False, 5), ("Confirmed", True, 0)):
+        own = table[table["confirmed"] == confirmed]
+        hover = [
+            f"Level {plain(row.level)}: {title(row.algorithm)} at k = {row.k}<br>"
+            + (
+                f"{title(row.closest)}: {row.kappa:.2f}"
+                if row.kappa >= -1
+                else "nothing to compare"
+            )
+            for row in own.itertuples()
+        ]
+        points = {"type": "scatter", "mode": "markers", "name": name, "x": own.index.tolist()}
+        marker = series_style(style)["marker"] | {"size": 8}
+        text = {"hovertext": hover, "hoverinfo": "text", "cliponaxis": False}
+        traces.append({**points, **text, "y": own["kappa"].fillna(0).to_numpy(), "marker": marker})
+    x_axis = named_axis(list(table["level"]), "Level, weakest first", 45, range=[-1, len(table)])
+    y_axis = axis("Kappa", range=[min(0, table["kappa"].min()), 1.05])
+    return figure(traces, xaxis=x_axis, yaxis=y_axis, **level_line(least, f"{least:.2f}"))
 
 
 def k_flow_figure(moves: pd.DataFrame) -> go.Figure:

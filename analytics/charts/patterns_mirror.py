@@ -74,8 +74,13 @@ def groups_figure(mirror: Mirror) -> go.Figure:
     groups = mirror.groups
     flagged = groups["group"].isin(mirror.signs["group"])
     kinds = (
-        ("No sign of trouble", groups[~flagged], SERIES[0], "circle"),
-        ("Signs of trouble", groups[flagged], SERIES[5], "x"),
+        (
+            "Not checked" if mirror.too_early else "No sign of trouble",
+            groups[~flagged],
+            SERIES[0],
+            "circle",
+        ),
+        ("Signs of trouble (rules of thumb)", groups[flagged], SERIES[5], "x"),
     )
     traces = [
         {

@@ -25,8 +25,8 @@ SEEN = 0.02
 
 def profile_figure(profile: Profile, cluster: int) -> go.Figure:
     """One cluster, numbered from 1. All clusters of a level share their axes."""
-    family = profile.grid.family if profile.grid else None
-    on_grid = np.array([bool(v.cell) and v.family == family for v in profile.variables])
+    rule = profile.grid.rule if profile.grid else None
+    on_grid = np.array([bool(v.cell) and v.rule == rule for v in profile.variables])
     others = np.flatnonzero(~on_grid & [not v.left_out for v in profile.variables])
     telling = np.argsort(-np.abs(profile.contrast[:, others]).max(axis=0), kind="stable")
     rows = np.sort(others[telling[:MOST_BARS]])

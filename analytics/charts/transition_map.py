@@ -175,7 +175,9 @@ def _nodes(
         lines = [f"<b>{plain(node.label)}</b>, {plain(paths.place(node.step))}"]
         if node.cluster:
             cluster = about[paths.columns[node.step], node.cluster]
-            lines.append(f"Cluster {node.cluster}: {plain(cluster['name'])} ({cluster['trust']})")
+            named = f"{node.cluster}: {plain(cluster['name'])}"
+            trust = cluster["trust"]
+            lines.append(f"Cluster {named} ({trust})" if trust else f"Answer {named}")
         played = known and node.label not in (SKIPPED, STOPPED)
         lines.append(
             count(node.students, "student") + played * f"; {node.solved:,} solved it at this try"

@@ -1,6 +1,6 @@
 """Fit and agreement on one level, as k and theta change (Figure 17, Table 21)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,6 @@ from analytics.clustering import ALGORITHMS
 from analytics.strategies.choosing import evidence_k
 from analytics.strategies.results import LevelFit, Solution
 from analytics.strategies.review import kappa_matrix, title
-from analytics.strategies.sweep import algorithms_on
 
 _RINGS = (
     {"symbol": "diamond-open", "size": 24, "color": GREY},
@@ -106,8 +105,8 @@ def _about(fit: LevelFit, solution: Solution) -> str:
     return f"{title(solution.algorithm)}{theta}: DBI {solution.dbi:.2f}<br>sizes {sizes}"
 
 
-def kappa_figure(fit: LevelFit, k: int, algorithms: Sequence[str]) -> go.Figure:
-    matrix = kappa_matrix(fit, k, algorithms_on(fit, algorithms))
+def kappa_figure(fit: LevelFit, k: int) -> go.Figure:
+    matrix = kappa_matrix(fit, k, fit.algorithms)
     return heatmap(matrix, f"Kappa at k = {k}", "", ".2f", top=1, height=310)
 
 

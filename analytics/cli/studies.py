@@ -20,7 +20,6 @@ def register(commands: Commands) -> None:
     parser = command(commands, "report", report)
     _add_study(parser, "FILE.html")
     parser.add_argument("--edition", choices=("teacher", "reviewer"), default="teacher")
-    parser.add_argument("--class", dest="group", metavar="NAME", help="this class only")
 
     parser = command(commands, "serve", serve)
     parser.add_argument("study", type=Path, nargs="?", metavar="STUDY")
@@ -34,12 +33,15 @@ def _add_study(parser: argparse.ArgumentParser, out: str) -> None:
     parser.add_argument("study", type=Path, metavar="STUDY")
     parser.add_argument("--out", type=Path, required=True, metavar=out)
     parser.add_argument("--codes", action="store_true", help="replace student ids with codes")
+    parser.add_argument("--class", dest="group", metavar="NAME", help="this class only")
 
 
 def _open(arguments: argparse.Namespace) -> Any:
-    from analytics.study import open_study, with_codes
+    from analytics.study import findings, open_study, with_codes
 
     study = open_study(arguments.study)
+    if study.outdated:
+        say(findings.OUTDATED)
     return with_codes(study)[0] if arguments.codes else study
 
 
@@ -50,10 +52,12 @@ def export(arguments: argparse.Namespace) -> None:
     from analytics.export.tables import study_tables
     from analytics.study.archive import study_bytes
 
+    if arguments.with_study and arguments.group is not None:
+        raise InputError("The study file holds every class. Leave out --with-study or --class.")
     study = _open(arguments)
-    tables = study_tables(study)
+    tables = study_tables(study, arguments.group)
     files = csv_files(tables)
-    if study.levels:
+    if study.levels and arguments.group is None:
         files[RECIPE_FILE] = study.recipe.to_toml().encode()
         files["repeat.txt"] = f"{repeat_command(study)}\n".encode()
     if arguments.xlsx:

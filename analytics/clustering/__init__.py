@@ -10,9 +10,9 @@ from analytics.clustering.algorithm import Algorithm, Clusters
 
 ALGORITHMS: dict[str, Algorithm] = {
     "kmeans": Algorithm("k-means", "kmeans_search"),
-    "som": Algorithm("SOM", "som_kernel", ends_as="kmeans"),
+    "som": Algorithm("SOM", "som_search", kin="kmeans"),
     "rock": Algorithm("ROCK", "rock_search", stand_in="ward", uses_theta=True),
-    "latent": Algorithm("Latent classes", "latent_search", stand_in="gaussian"),
+    "latent": Algorithm("Latent classes", "latent_search", on_answers=True),
     "gaussian": Algorithm("Gaussian mixture", "gaussian"),
     "ward": Algorithm("Ward", "ward"),
     "bisecting": Algorithm("Bisecting k-means", "bisecting"),

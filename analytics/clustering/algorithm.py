@@ -35,14 +35,16 @@ class Algorithm:
     """A registry line. `module`, in this package, defines `solve` and `assign` as below.
 
     An algorithm that needs 0/1 variables names its `stand_in` for numeric levels. One that
-    finishes with another's descent names it in `ends_as`: their agreement says little.
+    minimises the same error as another names it as `kin`: their agreement says little. One that
+    works `on_answers` models `Patterns.answers`, and is given new rows in that form.
     """
 
     title: str
     module: str
     stand_in: str = ""
-    ends_as: str = ""
+    kin: str = ""
     uses_theta: bool = False
+    on_answers: bool = False
 
     @property
     def binary_only(self) -> bool:

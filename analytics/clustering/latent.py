@@ -9,9 +9,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from analytics.clustering.algorithm import Clusters
 from analytics.clustering.estimator import PatternClusterer, check_whole
-from analytics.clustering.latent_search import MISSING, Search, assign, log_joint
+from analytics.clustering.latent_search import Search, assign, log_joint, yes_and_no
 from analytics.clustering.patterns import Patterns, is_binary
 from analytics.errors import InputError
+
+_MISSING = 0.5  # neither answer, and midway for the k-means starts
 
 
 class LatentClasses(PatternClusterer):
@@ -57,7 +59,8 @@ class LatentClasses(PatternClusterer):
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Return each row's probability of each class (rows x classes)."""
         check_is_fitted(self)
-        return softmax(log_joint(self._clusters.model, self._checked(X, reset=False)), axis=1)
+        answers = yes_and_no(self._checked(X, reset=False))
+        return softmax(log_joint(self._clusters.model, answers), axis=1)
 
     def _check_k(self) -> None:
         if not (isinstance(self.n_clusters, str) and self.n_clusters == "auto"):
@@ -73,7 +76,7 @@ class LatentClasses(PatternClusterer):
                 f"LatentClasses needs 0/1 data, but X holds {others[0]:g}. Code each variable as "
                 "0 or 1, with NaN for a missing cell, or use KMeans."
             )
-        return np.where(missing, MISSING, rows).astype(np.float32)
+        return np.where(missing, _MISSING, rows).astype(np.float32)
 
     def _cluster(self, data: Patterns, seed: int) -> Clusters:
         check_whole("max_clusters", self.max_clusters)
@@ -92,7 +95,8 @@ class LatentClasses(PatternClusterer):
         self._data, self._clusters = data, search.clusters(best)
         model = self._clusters.model
         self.rates_, self.shares_ = model["rates"], model["shares"]
-        self.log_likelihood_ = float(data.weights @ logsumexp(log_joint(model, data.rows), axis=1))
+        joint = log_joint(model, search.answers)
+        self.log_likelihood_ = float(data.weights @ logsumexp(joint, axis=1))
         if not self.prior:
             parameters = self.rates_.size + best.k - 1
             self.aic_ = 2 * parameters - 2 * self.log_likelihood_
@@ -102,4 +106,4 @@ class LatentClasses(PatternClusterer):
         return self._clusters
 
     def _assign(self, X: np.ndarray) -> np.ndarray:
-        return assign(self._data, self._clusters, X)
+        return assign(self._data, self._clusters, yes_and_no(X))

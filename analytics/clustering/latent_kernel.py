@@ -1,7 +1,7 @@
 """Fitting a latent class model to weighted 0/1 patterns, from given memberships.
 
-Tables are variables x classes, padded as in `kernels`. Where cells are missing, the rows have a
-second column for each variable, which marks them.
+Tables are variables x classes, padded as in `kernels`. Unless every question was asked once of
+every pattern, the rows have a second column for each: 1 less the times that it was asked.
 """
 
 import numpy as np

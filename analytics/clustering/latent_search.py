@@ -14,9 +14,6 @@ from analytics.clustering.kmeans_kernel import START_PASSES, best_start, halve_e
 from analytics.clustering.latent_kernel import drop_losses, new_prior, settle, without
 from analytics.clustering.patterns import Patterns
 
-MISSING = 0.5
-"""What stands for a missing cell in patterns that are not `binary`."""
-
 _PASSES, _SHORT, _TOLERANCE = 30, 2, 0.02
 _FEW = 120  # patterns
 _MANY = 12  # from this many classes on, a start needs the full k-means search and spare classes
@@ -44,16 +41,20 @@ def solve(data: Patterns, ks: Sequence[int], seed: int, theta: float | None) -> 
     return [search.clusters(search.at(k)) for k in ks]
 
 
-def assign(data: Patterns, clusters: Clusters, X: np.ndarray) -> np.ndarray:
+def assign(data: Patterns, clusters: Clusters, answers: np.ndarray) -> np.ndarray:
     occupied = clusters.labels.max() + 1
-    return log_joint(clusters.model, X)[:, :occupied].argmax(axis=1)
+    return log_joint(clusters.model, answers)[:, :occupied].argmax(axis=1)
 
 
-def log_joint(model: dict[str, np.ndarray], X: np.ndarray) -> np.ndarray:
-    """Return log P(row, class), rows x classes. Cells that are neither 0 nor 1 are left out."""
+def yes_and_no(X: np.ndarray) -> np.ndarray:
+    """Return 0/1 rows as answers. A cell that is neither 0 nor 1 gives no answer."""
+    return np.hstack([X == 1, X == 0])
+
+
+def log_joint(model: dict[str, np.ndarray], answers: np.ndarray) -> np.ndarray:
+    """Return log P(row, class), rows x classes."""
     rates = model["rates"].T.clip(1e-15, 1 - 1e-15)
-    joint = (X == 1) @ np.log(rates) + (X == 0) @ np.log1p(-rates)
-    return joint + np.log(model["shares"])
+    return answers @ np.vstack([np.log(rates), np.log1p(-rates)]) + np.log(model["shares"])
 
 
 class Search:
@@ -61,15 +62,18 @@ class Search:
 
     def __init__(self, data: Patterns, seed: int, prior: bool = True) -> None:
         self.data, self.seed, self.bayes = data, seed, prior
-        self.d, self.total = data.rows.shape[1], float(data.weights.sum())
-        missing = data.rows == MISSING
-        # Counting each variable's rarer value keeps the rows sparse, and 0 and 1 interchangeable.
-        self.flipped = np.einsum("i,ij->j", data.weights, data.rows) > self.total / 2
-        marks = data.rows == ~self.flipped
-        self.filled = data if data.binary else Patterns(marks, data.weights, binary=True)
-        marks = marks if data.binary else np.hstack([marks, missing])
-        self.rows = _compressed(marks, np.ones(marks.shape[1]), data.weights)
-        self.columns = _compressed(marks.T, data.weights, data.weights)
+        self.answers = yes_and_no(data.rows) if data.answers is None else data.answers
+        self.d, self.total = self.answers.shape[1] // 2, float(data.weights.sum())
+        yes, no = self.answers[:, : self.d], self.answers[:, self.d :]
+        # Counting each question's rarer answer keeps the rows sparse, and the two interchangeable.
+        totals = np.einsum("i,ij->j", data.weights, self.answers)
+        self.flipped = totals[: self.d] > totals[self.d :]
+        cells = np.where(self.flipped, no, yes)
+        if not data.binary or data.answers is not None:
+            unasked = 1 - yes.astype(np.float32) - no
+            cells = np.hstack([cells, unasked]) if unasked.any() else cells
+        self.rows = _compressed(cells, np.ones(cells.shape[1]), data.weights)
+        self.columns = _compressed(cells.T, data.weights, data.weights)
 
     def evidence(self, state: State) -> float:
         """The log evidence for the state's k; without the prior, minus half the BIC."""
@@ -122,7 +126,7 @@ class Search:
         """Return the state's partition. Classes that win no pattern come last in the model."""
         rates = np.where(self.flipped, 1 - state.rates, state.rates)
         model = {"rates": rates, "shares": state.sizes / state.sizes.sum()}
-        winners = log_joint(model, self.data.rows).argmax(axis=1)
+        winners = log_joint(model, self.answers).argmax(axis=1)
         labels, rank = self.data.renumber(winners), np.full(state.k, state.k)
         rank[winners] = labels
         order = np.argsort(rank, kind="stable")
@@ -141,9 +145,9 @@ class Search:
     def _start(self, k: int, rough: bool = False) -> State:
         if rough or k < _MANY:
             everyone, random = np.arange(len(self.data)), random_state(self.seed, k)
-            labels = best_start(self.filled.sparse, everyone, k, 3, True, START_PASSES, random)[0]
+            labels = best_start(self.data.sparse, everyone, k, 3, True, START_PASSES, random)[0]
         else:
-            labels = kmeans_search.fit(self.filled, k, self.seed).labels
+            labels = kmeans_search.fit(self.data, k, self.seed).labels
         # By maximum likelihood, a rate that starts at exactly 0 can never rise.
         return self._from(labels, k, _PASSES, 0.0 if self.bayes else 0.05)
 
@@ -162,6 +166,8 @@ class Search:
         tolerance: float = _TOLERANCE,
     ) -> State:
         prior = prior.copy()
+        if k == 1 and self.bayes:  # no row can move, but the prior must settle as it does for more
+            passes, tolerance = _PASSES, 0.0
         found = settle(self.rows, self.columns, self.d, members, k, prior, passes, tolerance)
         return State(*found, members, prior)
 
@@ -189,7 +195,7 @@ class Search:
     def _split(self, state: State, more: int, random: np.ndarray) -> State:
         """Halve the classes whose sum of squares falls most by it."""
         k, labels = state.k, state.scores.argmax(axis=1)
-        gains, halves = halve_each(self.filled.sparse, np.arange(len(labels)), labels, k, random)
+        gains, halves = halve_each(self.data.sparse, np.arange(len(labels)), labels, k, random)
         members = _blank(len(labels), k + more)
         members[:, :k] = state.members[:, :k]
         for new, c in enumerate(np.argsort(-gains, kind="stable")[:more], k):
@@ -202,7 +208,7 @@ class Search:
         k, n = state.k, len(self.data)
         surest = state.members.max(axis=1)
         doubtful = np.sort(np.argsort(surest, kind="stable")[: max(n // (2 + turn % 4), more)])
-        labels = kmeans_search.fit(self.filled.take(doubtful), more, self.seed + turn).labels
+        labels = kmeans_search.fit(self.data.take(doubtful), more, self.seed + turn).labels
         members = _blank(n, k + more)
         members[:, :k] = state.members[:, :k]
         members[doubtful] = 0.0
@@ -229,11 +235,9 @@ def _blank(n: int, k: int) -> np.ndarray:
     return np.zeros((n, -(-k // LANES) * LANES))
 
 
-def _compressed(marks: np.ndarray, values: np.ndarray, weights: np.ndarray) -> SparseRows:
-    """Return the marked cells by row, each with its column's value."""
-    row, column = np.divmod(np.flatnonzero(marks), marks.shape[1])
-    starts = np.searchsorted(row, np.arange(len(marks) + 1)).astype(np.uint32)
-    weights = np.array(weights, dtype=np.float64)
-    return SparseRows(
-        starts, column.astype(np.uint32), values[column], weights, weights, marks.shape[1]
-    )
+def _compressed(cells: np.ndarray, factors: np.ndarray, weights: np.ndarray) -> SparseRows:
+    """Return the cells that are not 0 by row, each times its column's factor."""
+    row, column = np.divmod(np.flatnonzero(cells), cells.shape[1])
+    starts = np.searchsorted(row, np.arange(len(cells) + 1)).astype(np.uint32)
+    weights, values = np.array(weights, dtype=np.float64), cells[row, column] * factors[column]
+    return SparseRows(starts, column.astype(np.uint32), values, weights, weights, cells.shape[1])

@@ -15,11 +15,16 @@ from analytics.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class Patterns:
-    """`rows` (patterns x variables), each standing for a positive float64 weight of attempts."""
+    """`rows` (patterns x variables), each standing for a positive float64 weight of attempts.
+
+    `answers` restates them for latent classes as patterns x (the yeses to each question, then the
+    noes). Without it, each 0/1 variable is a question.
+    """
 
     rows: np.ndarray
     weights: np.ndarray
     binary: bool
+    answers: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -49,7 +54,8 @@ class Patterns:
     def take(self, index: np.ndarray, weights: np.ndarray | None = None) -> "Patterns":
         """Return some of the patterns, with their own weights or the given ones."""
         kept = self.weights[index] if weights is None else weights
-        return Patterns(self.rows[index], kept, self.binary)
+        answers = None if self.answers is None else self.answers[index]
+        return Patterns(self.rows[index], kept, self.binary, answers)
 
     def sample(self, size: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the sorted indices of `size` patterns, fewer than there are, and new weights.
@@ -118,7 +124,7 @@ def distinct(X: np.ndarray, weights: np.ndarray | None = None) -> tuple[Patterns
 
 
 def nearest(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
-    """Return the index of the nearest centre to each row; ties go to the lowest."""
+    """Return the nearest centre to each row, by its known cells; ties go to the first."""
     centers = np.array(centers, dtype=np.float64, order="C")
     labels = np.empty(len(X), dtype=np.int64)
     for start in range(0, len(X), 4096):
@@ -136,7 +142,8 @@ def _nearest(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
         for c in range(len(centers)):
             distance = 0.0
             for j in range(X.shape[1]):
-                distance += (X[i, j] - centers[c, j]) ** 2
+                if not np.isnan(X[i, j]):
+                    distance += (X[i, j] - centers[c, j]) ** 2
             if distance < least * (1 - 1e-12):
                 least, labels[i] = distance, c
     return labels

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from analytics.clustering import som_kernel
+from analytics.clustering import som_search
 from analytics.clustering.algorithm import Clusters
 from analytics.clustering.estimator import PatternClusterer, check_between, check_whole
 from analytics.clustering.patterns import Patterns
@@ -18,11 +18,13 @@ class SOM(PatternClusterer):
     n_clusters : the number of units.
     n_init : the number of maps trained, of which the one with the least error is kept; None
         chooses from the size of the data.
-    epochs : training steps per row; None chooses the steps from the size of the data.
+    epochs : training steps per row; None chooses the steps from the size of the data, and
+        adds a last phase in which units that won nothing restart and the learning rate fades,
+        then moves units that are of little use to where the error is highest and trains on.
     alpha : the learning rate at the first and the last step.
     radius_end : the last radius as a multiple of the first: 0 as in R's kohonen 3, -1 as in
         kohonen 2. Below a radius of 1 only the winning unit learns.
-    refine : finish each map by filling empty units and moving rows while the error falls.
+    refine : finish the map with the descent of k-means, which then finds much the same.
     random_state : the seed. With the same one, the order of the rows does not matter.
 
     Attributes
@@ -40,9 +42,9 @@ class SOM(PatternClusterer):
         *,
         n_init: int | None = None,
         epochs: int | None = None,
-        alpha: tuple[float, float] = som_kernel.ALPHA,
-        radius_end: float = som_kernel.RADIUS_END,
-        refine: bool = True,
+        alpha: tuple[float, float] = som_search.ALPHA,
+        radius_end: float = som_search.RADIUS_END,
+        refine: bool = False,
         random_state: Any = 0,
     ) -> None:
         self.n_clusters = n_clusters
@@ -61,7 +63,7 @@ class SOM(PatternClusterer):
         check_between("alpha", first, 0, 1)
         check_between("alpha", last, 0, 1)
         total = data.weights.sum()
-        clusters = som_kernel.fit(
+        clusters = som_search.fit(
             data,
             int(self.n_clusters),
             seed,

@@ -1,11 +1,10 @@
-"""Kohonen's self-organising map on weighted patterns."""
+"""Training Kohonen's self-organising map on weighted patterns.
 
-from collections.abc import Sequence
-from functools import lru_cache
+A table of codes is variables x padded units, and `grid` is units x units.
+"""
 
 import numpy as np
 
-from analytics.clustering.algorithm import Clusters
 from analytics.clustering.kernels import (
     SparseRows,
     add_row,
@@ -15,65 +14,12 @@ from analytics.clustering.kernels import (
     kernel,
     nearest_centers,
     padded,
-    plain,
-    random_state,
     squared_lengths,
     uniform,
 )
-from analytics.clustering.kmeans_kernel import START_PASSES, descend
-from analytics.clustering.kmeans_search import MAX_PASSES
-from analytics.clustering.patterns import Patterns, nearest
 
-ALPHA = (0.05, 0.01)
-RADIUS_END = -1.0
-
-
-def solve(data: Patterns, ks: Sequence[int], seed: int, theta: float | None) -> list[Clusters]:
-    return [fit(data, k, seed) for k in ks]
-
-
-def assign(data: Patterns, clusters: Clusters, X: np.ndarray) -> np.ndarray:
-    return nearest(X, clusters.model["centers"])
-
-
-@lru_cache(maxsize=64)
-def line_grid(k: int) -> tuple[np.ndarray, float]:
-    """Return the distances between k units in a line, and the radius that training starts at."""
-    grid = np.abs(np.subtract.outer(np.arange(k), np.arange(k))).astype(np.float64)
-    return grid, float(np.quantile(grid, 2 / 3))
-
-
-def fit(
-    data: Patterns,
-    k: int,
-    seed: int,
-    starts: int | None = None,
-    steps: int | None = None,
-    alpha: tuple[float, float] = ALPHA,
-    radius_end: float = RADIUS_END,
-    refine: bool = True,
-) -> Clusters:
-    """Return the best of several maps. The options are those of `SOM`.
-
-    The model has `codes` (every unit, in grid order), `units` (each cluster's unit) and `centers`
-    (their codes).
-    """
-    rows = data.sparse
-    grid, radius = line_grid(k)
-    steps = steps or k * min(max(rows.width, 40), 200)
-    starts = starts or (5 if len(data) < 150 else 10)
-    schedule = np.array([*alpha, radius, radius * radius_end], dtype=np.float64)
-    state = random_state(seed, k)
-    table, winners = _best_map(rows, grid, schedule, starts, steps, refine, state)
-    if refine:
-        descend(rows, np.arange(len(data)), winners, min(k, len(data)), MAX_PASSES, 0.0, state)
-    labels = data.renumber(winners)
-    units = np.empty(labels.max() + 1, dtype=np.int64)
-    units[labels] = winners
-    codes = table[:, :k].T + data.origin
-    if refine:
-        codes[units] = data.centers(labels, len(units))
-    return Clusters(labels, {"centers": codes[units], "codes": codes, "units": units})
+_PATIENCE, _GAIN = 2, 2e-4
+"""Units are moved until so many moves have lowered the error by less than this share."""
 
 
 @kernel
@@ -83,12 +29,14 @@ def train(
     grid: np.ndarray,
     order: np.ndarray,
     schedule: np.ndarray,
+    wins: np.ndarray,
 ) -> None:
     """Present the rows `order` to the codes in `table` (variables x padded units), in place.
 
     `grid` holds the distances between units, for a map of any shape. `schedule` is the first and
-    last alpha, then the first and last radius; both change linearly. A code is kept as a scale
-    times a vector, so a step touches only the variables that the row has.
+    last alpha, then the first and last radius; both change linearly. Unless `wins` is empty,
+    it holds the weight that each unit has won, and alpha is a row's share of its winner's.
+    A code is kept as a scale times a vector, so a step touches only the variables that the row has.
     """
     k = len(grid)
     lengths, dots, scale = squared_lengths(table), np.zeros(table.shape[1]), np.zeros(k)
@@ -103,6 +51,9 @@ def train(
         for c in range(k):
             dots[c] *= scale[c]
         winner, _ = closest(lengths, dots, k)
+        if len(wins):
+            wins[winner] += rows.weights[i]
+            alpha = rows.weights[i] / wins[winner]
         alone, keep = radius < 1, 1 - alpha
         for c in range(winner if alone else 0, winner + 1 if alone else k):
             if grid[winner, c] <= radius + 1e-12:
@@ -136,36 +87,130 @@ def _deck(weights: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _best_map(
+def _revive(rows: SparseRows, table: np.ndarray, k: int) -> None:
+    """Move each unit that wins no row onto a row that is fitted badly."""
+    winners, errors = nearest_centers(rows, table, k)
+    moved = winners.copy()
+    fill_empty(moved, errors, k)
+    for i in range(len(moved)):
+        if moved[i] != winners[i]:
+            table[:, moved[i]] = 0.0
+            add_row(rows, i, 1.0, table, moved[i])
+
+
+@kernel
+def _settle(
+    rows: SparseRows, table: np.ndarray, grid: np.ndarray, epochs: int, state: np.ndarray
+) -> None:
+    """Train on at radius 0, on every row in turn and so gently that the noise dies away."""
+    k, n = len(grid), len(rows.weights)
+    if n >= k:
+        _revive(rows, table, k)
+    order, wins = np.arange(n), np.full(k, 1e-9)
+    winners = nearest_centers(rows, table, k)[0]
+    for i in range(n):
+        wins[winners[i]] += rows.weights[i]
+    for _ in range(epochs):
+        for i in range(n):
+            other = int(uniform(state) * (i + 1))
+            order[i], order[other] = order[other], order[i]
+        train(rows, table, grid, order, np.zeros(4), wins.copy())
+
+
+@kernel
+def best_map(
     rows: SparseRows,
     grid: np.ndarray,
     schedule: np.ndarray,
     starts: int,
     steps: int,
-    refine: bool,
+    settling: int,
     state: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the codes and each row's unit for the start with the least quantisation error."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the codes, and each row's unit and error, for the start with the least error.
+
+    `settling` is the number of epochs that follow the `steps` of the schedule.
+    """
     k, n = len(grid), len(rows.weights)
-    deck, order, everyone = _deck(rows.weights), np.zeros(steps, dtype=np.int64), np.arange(n)
-    best, least = (np.zeros((rows.width, padded(k))), np.zeros(n, dtype=np.int64)), np.inf
+    deck, order = _deck(rows.weights), np.zeros(steps, dtype=np.int64)
+    best, least = (np.zeros((rows.width, padded(k))), np.zeros(n, np.int64), np.zeros(n)), np.inf
     for _ in range(starts):
         table = np.zeros((rows.width, padded(k)))
         for c in range(k):
             add_row(rows, deck[int(uniform(state) * len(deck))], 1.0, table, c)
         for step in range(steps):
             order[step] = deck[int(uniform(state) * len(deck))]
-        train(rows, table, grid, order, schedule)
+        train(rows, table, grid, order, schedule, np.zeros(0))
+        if settling:
+            _settle(rows, table, grid, settling, state)
         winners, errors = nearest_centers(rows, table, k)
         error = 0.0
         for share in errors:
             error += share
-        if refine:
-            filled = min(k, n)  # with more units than rows, each row gets its own
-            for i in range(n if n < k else 0):
-                winners[i] = i
-            fill_empty(winners, errors, filled)
-            error = descend(rows, everyone, winners, filled, plain(START_PASSES), 0.0, state)
         if error < least:
-            best, least = (table, winners), error
+            best, least = (table, winners, errors), error
     return best
+
+
+@kernel
+def _moved(rows: SparseRows, table: np.ndarray, k: int, state: np.ndarray) -> np.ndarray:
+    """Return the codes with the least useful unit taken out, and a new one put into the line.
+
+    It goes beside a unit drawn by its error, on the way to one of that unit's rows.
+    """
+    lengths, dots = squared_lengths(table), np.zeros(table.shape[1])
+    n, use = len(rows.weights), np.zeros(k)
+    winners, errors = nearest_centers(rows, table, k)
+    for i in range(n):
+        dot_products(rows, i, table, dots)
+        own = lengths[winners[i]] - 2 * dots[winners[i]]
+        dots[winners[i]] = -np.inf
+        use[winners[i]] += rows.weights[i] * (closest(lengths, dots, k)[1] - own)
+    gone, spread = use.argmin(), np.zeros(k)
+    for i in range(n):
+        spread[winners[i]] += errors[i]
+    spread[gone] = -1.0
+    for c in range(k):
+        spread[c] *= 1 + 0.3 * uniform(state)  # so that a failed move is not simply repeated
+    split, row, top = spread.argmax(), 0, -1.0
+    for i in range(n):
+        drawn = errors[i] * uniform(state)
+        if winners[i] == split and drawn > top:
+            row, top = i, drawn
+    moved, place = np.zeros(table.shape), 0
+    for c in range(k):
+        if c != gone:
+            moved[:, place] = table[:, c]
+            place += 1
+        if c == split:
+            moved[:, place] = 0.9 * table[:, c]
+            add_row(rows, row, 0.1, moved, place)
+            place += 1
+    return moved
+
+
+@kernel
+def regrown(
+    rows: SparseRows,
+    table: np.ndarray,
+    grid: np.ndarray,
+    schedule: np.ndarray,
+    steps: int,
+    settling: int,
+    state: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Move a unit and train on, for as long as that lowers the error, as in Fritzke's maps."""
+    k, deck, order = len(grid), _deck(rows.weights), np.zeros(steps, dtype=np.int64)
+    alone = np.array([schedule[0], schedule[1], 0.0, 0.0])
+    (winners, errors), failures = nearest_centers(rows, table, k), 0
+    while failures < _PATIENCE:
+        trial = _moved(rows, table, k, state)
+        for step in range(steps):
+            order[step] = deck[int(uniform(state) * len(deck))]
+        train(rows, trial, grid, order, alone, np.zeros(0))
+        _settle(rows, trial, grid, settling, state)
+        found = nearest_centers(rows, trial, k)
+        failures += not found[1].sum() < errors.sum() * (1 - _GAIN)
+        if found[1].sum() < errors.sum():
+            table, (winners, errors) = trial, found
+    return table, winners, errors

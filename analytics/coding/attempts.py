@@ -1,40 +1,93 @@
 """Attempts x variables: what coding hands to every later step, and what a study stores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+
+Kind = Literal["yes/no", "choice", "count", "number", "correct"]
+"""What a family measures. "choice" is one of several values; "correct" is correct out of n."""
+
+
+@dataclass(frozen=True)
+class Tally:
+    """How a variable follows from events, so that a check can code a shuffled copy of them.
+
+    It counts an attempt's events with `mark`; with `after`, only those directly after an event
+    with that mark, among the events marked `among` (-1: all). A 0/1 variable says that the count
+    is at least `low` and under `high`.
+    """
+
+    mark: int
+    low: float = 1.0
+    high: float = inf
+    after: int = -1
+    among: int = -1
 
 
 @dataclass(frozen=True)
 class Variable:
     """One coded feature of an attempt.
 
-    `family` names the recipe's rule that made it. `left_out` is empty for a variable offered to
-    clustering, else the reason why not; label rules see every variable. `cell` is (column, row)
-    where the rule gives its variables two coordinates.
+    `rule` names the recipe's rule that made it. Variables of one `family` are one item, such as
+    the steps of a count. `numeric` is False for 0/1. `left_out` is empty for a variable offered
+    to clustering, else the reason why not; label rules see every variable. `cell` is (column, row)
+    where the rule gives its variables two coordinates. `reads` are the log's columns that its
+    value comes from, and `selected_by` those that say which events count.
     """
 
     name: str
+    rule: str
     family: str
+    kind: Kind = "yes/no"
     numeric: bool = False
     left_out: str = ""
     cell: tuple[str, str] | None = None
+    tally: Tally | None = None
+    reads: tuple[str, ...] = ()
+    selected_by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Grid:
-    """How to draw a family whose variables have two coordinates.
+    """How to draw a rule's variables that have two coordinates.
 
     `pivot`, when given, is the numeric column under which a fulcrum is drawn.
     """
 
-    family: str
+    rule: str
     x_title: str
     y_title: str
     pivot: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Events:
+    """What the rules saw of each event, in the order played.
+
+    Attempt i has the rows `starts[i]` to `starts[i + 1]` of `marks` (events x `names`), where a
+    mark is one value that one rule counts.
+    """
+
+    starts: np.ndarray
+    marks: sparse.csr_array
+    names: tuple[str, ...] = ()
+
+    @classmethod
+    def blank(cls, attempts: int) -> "Events":
+        """One event for each attempt, with no marks."""
+        return cls(np.arange(attempts + 1), sparse.csr_array((attempts, 0), dtype=np.int8))
+
+    def take(self, attempts: np.ndarray) -> "Events":
+        """The events of some attempts, given by position."""
+        lengths = self.starts[attempts + 1] - self.starts[attempts]
+        starts = np.concatenate([[0], lengths.cumsum()]).astype(np.int64)
+        rows = np.arange(starts[-1]) + np.repeat(self.starts[attempts] - starts[:-1], lengths)
+        return Events(starts, self.marks[rows], self.names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +103,8 @@ class Attempts:
     - `start`, `duration`: seconds (since 1970 where the log has dates), NaN without a time role;
     - `events`: the number of events.
 
-    `values` is float32, rows as in `table` and columns as in `variables`; a missing number is NaN.
+    `values` is float32, rows as in `table` and columns as in `variables`; a missing cell is NaN.
+    For "correct out of n" it holds the share correct, and `trials`, of the same shape, the n.
     `students` is indexed by student, with the group role as `group` and the side-table columns
     that the recipe keeps (text, or float where all values are numbers).
     `levels` is in play order; `order_fit` is the share of students' moves that follow it, and
@@ -62,10 +116,22 @@ class Attempts:
     variables: tuple[Variable, ...]
     students: pd.DataFrame
     levels: tuple[str, ...]
+    events: Events
+    trials: sparse.csr_array
     order_fit: float = 1.0
     free_order: bool = False
     grids: tuple[Grid, ...] = ()
     notes: tuple[str, ...] = ()
+
+    def take(self, rows: np.ndarray) -> "Attempts":
+        """The same attempts in another order, or some of them."""
+        return replace(
+            self,
+            table=self.table.iloc[rows].reset_index(drop=True),
+            values=self.values[rows],
+            events=self.events.take(rows),
+            trials=self.trials[rows],
+        )
 
     @cached_property
     def rows(self) -> dict[str, np.ndarray]:

@@ -1,6 +1,6 @@
 """`code`: a log's events to attempts x variables."""
 
-from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,14 +8,18 @@ from scipy import sparse
 
 from analytics.coding import order
 from analytics.coding.attempts import Attempts, Grid, Variable
-from analytics.coding.families import Coder
+from analytics.coding.marks import Marks
+from analytics.coding.measures import Measures
 from analytics.coding.outcomes import attempt_outcomes
+from analytics.coding.rules import Coded
+from analytics.coding.tallies import Tallies
 from analytics.errors import InputError
 from analytics.logs import Log, limits
 from analytics.logs.column import Column, run_ends, run_starts
 from analytics.logs.segment import natural_ranks
 from analytics.recipe import VariableRule
 from analytics.recipe.labels import name_fits
+from analytics.recipe.variables import picked
 from analytics.wording import listing
 
 CIRCULAR = "made from the outcome"
@@ -29,11 +33,14 @@ def code(log: Log) -> Attempts:
     table = _attempt_table(log)
     levels, fit = _level_order(log, table, notes)
     table["level"] = table["level"].cat.reorder_categories(levels)
-    values, variables = _variables(log, table["duration"].to_numpy(), notes)
+    marks = Marks(log.events["attempt_id"].to_numpy(), len(table))
+    coded = [_coded(rule, log, marks, notes) for rule in log.recipe.variables or ()]
+    variables = _checked(log, [variable for part in coded for variable in part.variables], notes)
+    trials = [sparse.csr_array(c.values.shape) if c.trials is None else c.trials for c in coded]
     free = fit < order.FREE_BELOW if log.recipe.free_order is None else log.recipe.free_order
     return Attempts(
         table=table,
-        values=values,
+        values=_side_by_side([part.values for part in coded], len(table)),
         variables=variables,
         students=log.students,
         levels=levels,
@@ -41,6 +48,8 @@ def code(log: Log) -> Attempts:
         free_order=free,
         grids=tuple(_grid(rule) for rule in log.recipe.variables or () if rule.grid),
         notes=tuple(notes),
+        events=marks.events(),
+        trials=_side_by_side(trials, len(table)),
     )
 
 
@@ -77,46 +86,50 @@ def _level_order(log: Log, table: pd.DataFrame, notes: list[str]) -> tuple[tuple
     return tuple(names[i] for i in played), fit
 
 
-def _picked(patterns: Sequence[str], names: Iterable[str]) -> list[bool]:
-    exact, wild = set(patterns), [pattern for pattern in patterns if "*" in pattern]
-    return [name in exact or any(name_fits(name, pattern) for pattern in wild) for name in names]
+def _coded(rule: VariableRule, log: Log, marks: Marks, notes: list[str]) -> Coded:
+    """Apply one rule, and say of each variable why it is left out, if it is."""
+    coder = Tallies if hasattr(Tallies, f"code_{rule.kind}") else Measures
+    coded = coder(rule, log, marks, notes).code()
+    if not coded.values.nnz and not any(variable.numeric for variable in coded.variables):
+        notes.append(f'No event fits the variables "{rule.name}".')
+    picks, circular = log.recipe.picks, _circular(rule, log, coded.from_outcome)
+    for j, variable in enumerate(coded.variables):
+        reasons = {
+            CIRCULAR: circular[j],
+            LABELS_ONLY: rule.labels_only,
+            NOT_PICKED: picks.leaves_out(variable.name),
+        }
+        reason = next((why for why, applies in reasons.items() if applies), "")
+        if reason and not picks.keeps(variable.name):
+            coded.variables[j] = replace(variable, left_out=reason)
+    return coded
 
 
-def _variables(
-    log: Log, durations: np.ndarray, notes: list[str]
-) -> tuple[sparse.csr_array, tuple[Variable, ...]]:
+def _checked(log: Log, variables: list[Variable], notes: list[str]) -> tuple[Variable, ...]:
+    """Refuse a name that is given twice, and note the recipe's names that fit no variable."""
+    limits.check(len(variables), limits.MAX_VARIABLES, "The recipe", "variables", "Make fewer.")
+    named: dict[str, Variable] = {}
+    for variable in variables:
+        if (first := named.setdefault(variable.name, variable)) is not variable:
+            raise InputError(
+                f'Two variables would be named "{variable.name}", from "{first.rule}" and '
+                f'"{variable.rule}". Give them templates that differ, using {{value}} and {{n}}.'
+            )
     recipe = log.recipe
-    blocks = [sparse.csr_array((len(durations), 0), dtype=np.float32)]
-    variables: dict[str, Variable] = {}
-    for rule in recipe.variables or ():
-        family = Coder(rule, log, durations).family()
-        blocks.append(family.values)
-        notes += family.notes
-        if not family.values.nnz and not family.numeric:
-            notes.append(f'No event fits the variables "{rule.name}".')
-        circular = _circular(rule, log, family.from_outcome)
-        kept = _picked(recipe.picks.keep, family.names)
-        dropped = _picked(recipe.picks.leave_out, family.names)
-        for j, name in enumerate(family.names):
-            if name in variables:
-                raise InputError(
-                    f'Two variables would be named "{name}", from "{variables[name].family}" and '
-                    f'"{rule.name}". Give them templates that differ, using {{value}} and {{n}}.'
-                )
-            reasons = {CIRCULAR: circular[j], LABELS_ONLY: rule.labels_only, NOT_PICKED: dropped[j]}
-            reason = "" if kept[j] else next((why for why, so in reasons.items() if so), "")
-            cell = family.cells[j] if family.cells else None
-            variables[name] = Variable(name, rule.name, family.numeric, reason, cell)
-        limits.check(len(variables), limits.MAX_VARIABLES, "The recipe", "variables", "Make fewer.")
     picks = (*recipe.picks.leave_out, *recipe.picks.keep)
-    if idle := [p for p in picks if p not in variables and not any(_picked([p], variables))]:
+    if idle := [p for p in picks if p not in named and not any(picked(n, [p]) for n in named)]:
         notes.append(f"The recipe's picks list {listing(idle)}, but no variable has such a name.")
     used = dict.fromkeys(name for rule in recipe.labels for name in (*rule.uses, *rule.avoids))
-    if idle := [p for p in used if not any(name_fits(name, p) for name in variables)]:
+    if idle := [p for p in used if not any(name_fits(name, p) for name in named)]:
         notes.append(f"The label rules use {listing(idle)}, but no variable has such a name.")
-    values = sparse.csr_array(sparse.hstack(blocks, format="csr", dtype=np.float32))
-    values.sort_indices()
-    return values, tuple(variables.values())
+    return tuple(variables)
+
+
+def _side_by_side(blocks: list[sparse.csr_array], attempts: int) -> sparse.csr_array:
+    nothing = sparse.csr_array((attempts, 0))
+    whole = sparse.csr_array(sparse.hstack([nothing, *blocks], format="csr", dtype=np.float32))
+    whole.sort_indices()
+    return whole
 
 
 def _circular(rule: VariableRule, log: Log, from_outcome: np.ndarray) -> np.ndarray:
@@ -129,7 +142,7 @@ def _circular(rule: VariableRule, log: Log, from_outcome: np.ndarray) -> np.ndar
         return from_outcome
     action = roles.action or ()
     read = [name for c in (*rule.when, *rule.then) for name in c.column or action]
-    if rule.kind == "values" or (rule.kind == "sequence" and not rule.then):
+    if rule.kind in ("values", "first") or (rule.kind == "sequence" and not rule.then):
         read += rule.columns or action
     else:
         read += rule.columns

@@ -1,10 +1,13 @@
 """Sentences and readable tables about detectors, shared by the page, the report and the command."""
 
+import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
 from analytics.detectors.features import meaning
-from analytics.detectors.quality import confusion
+from analytics.detectors.quality import ALPHA, confusion, standard_error
 from analytics.detectors.results import Detection
+from analytics.validity.claims import holm
 from analytics.wording import count, listing
 
 MEASURES = (
@@ -80,15 +83,18 @@ def against_plain(detection: Detection, label: str) -> str:
 
 def comparison_finding(detection: Detection) -> str:
     table, clauses = detection.comparison, []
-    better = (table["kappa_gain_low"] > 0) | (table["a_prime_gain_low"] > 0)
-    worse = (table["kappa_gain_high"] < 0) | (table["a_prime_gain_high"] < 0)
+    table = table[table["label"].duplicated()]  # each state's first row is the original
+    gains = ("kappa_gain", "a_prime_gain")
+    z = np.array([table[gain] / standard_error(table, gain).clip(lower=1e-9) for gain in gains])
+    clear = holm(2 * ndtr(-np.abs(z)).ravel()).reshape(z.shape) <= ALPHA
+    better, worse = (clear & (z > 0)).any(axis=0), (clear & (z < 0)).any(axis=0)
     for word, rows in (("Better", better & ~worse), ("Worse", worse & ~better)):
         if rows.any():
             named = (f"{r.feature_set.lower()} for “{r.label}”" for r in table[rows].itertuples())
             clauses.append(f"{word} than the original features: {listing(named, _SHORT)}.")
     if not clauses:
         return "No set of features does clearly better or worse than the original one."
-    return " ".join([*clauses, "Among many comparisons, a few can look clear by luck."])
+    return " ".join([*clauses, "This allows for the number of comparisons."])
 
 
 def quality_table(detection: Detection) -> pd.DataFrame:

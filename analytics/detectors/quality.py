@@ -7,10 +7,14 @@ therefore compare clips only within a fold, and weigh the folds by their numbers
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 DRAWS = 1000
 MEASURES = ("kappa", "a_prime")
+ALPHA = 0.05
+REFITTING = 2**0.5
+"""Each fold trains the others' models, so luck counts twice in a mean over folds: where nothing
+can be learned, its variance is up to double what redrawing students shows."""
 
 
 def kappa_of(hits: ArrayLike, flagged: ArrayLike, observed: ArrayLike, n: ArrayLike) -> np.ndarray:
@@ -86,6 +90,11 @@ def intervals(draws: np.ndarray, suffix: str = "") -> dict[str, float]:
         for j, measure in enumerate(MEASURES)
         for end, values in (("", draws[0]), ("_low", low), ("_high", high))
     }
+
+
+def standard_error(table: pd.DataFrame, measure: str) -> pd.Series:
+    """The standard error that a measure's 95% interval implies."""
+    return (table[f"{measure}_high"] - table[f"{measure}_low"]) / (2 * ndtri(0.975))
 
 
 def gain_intervals(

@@ -5,10 +5,13 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtr
 
 from analytics.detectors.actions import Fields
 from analytics.detectors.models import MODELS, Model
+from analytics.detectors.quality import ALPHA, REFITTING, standard_error
 from analytics.errors import InputError
+from analytics.validity.claims import holm
 from analytics.wording import listing
 
 FOLDS = 5
@@ -123,9 +126,16 @@ class Detection:
 
     @cached_property
     def measured(self) -> pd.DataFrame:
-        """`quality` by label. `beats_chance` needs both intervals to be clear of chance."""
+        """`quality` by label, with `beats_chance`, which has a 5% chance of any false yes.
+
+        It needs both intervals clear of chance, and A' to pass a one-sided t test with Holm's
+        correction.
+        """
         table = self.quality.set_index("label")
-        return table.assign(beats_chance=(table["kappa_low"] > 0) & (table["a_prime_low"] > 0.5))
+        error = standard_error(table, "a_prime") * REFITTING
+        p = stdtr(table["students"] - 1, (0.5 - table["a_prime"]) / error.clip(lower=1e-9))
+        clear = (table["kappa_low"] > 0) & (table["a_prime_low"] > 0.5)
+        return table.assign(beats_chance=clear & (holm(p.to_numpy()) <= ALPHA))
 
     @property
     def trusted(self) -> list[str]:

@@ -5,14 +5,14 @@ from functools import partial
 
 import plotly.graph_objects as go
 
-from analytics.charts.agreement import glance_figure
+from analytics.charts.agreement import confirmation_figure
 from analytics.charts.theme import heatmap
 from analytics.charts.transition_map import map_figure, overview_figure
 from analytics.charts.validation import holdout_figure
 from analytics.strategies.callouts import callouts
-from analytics.strategies.review import agreement_rows
 from analytics.strategies.transitions import label_matrix, paths, readable_map
 from analytics.study import Study, cohort_fit
+from analytics.study.agreement import confirmation
 
 
 def study_figures(study: Study) -> dict[str, Callable[[], go.Figure]]:
@@ -27,11 +27,10 @@ def study_figures(study: Study) -> dict[str, Callable[[], go.Figure]]:
     }
     if study.clustered:
         figures["holdout"] = lambda: holdout_figure(cohort_fit(study))
-    if any(fit.agreements for fit in study.fits.values()):
+    if any(study.fits[level].agreements for level in study.clustered):
         figures["agreement"] = partial(agreement_glance, study)
     return figures
 
 
 def agreement_glance(study: Study) -> go.Figure:
-    chosen = {level: found.solution.k for level, found in study.clustered.items()}
-    return glance_figure(agreement_rows(list(study.fits.values())), chosen)
+    return confirmation_figure(confirmation(study), study.settings.min_kappa)

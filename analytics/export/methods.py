@@ -10,7 +10,6 @@ from analytics.recipe import LabelRule
 from analytics.strategies.choosing import rule_sentence
 from analytics.strategies.review import title
 from analytics.strategies.settings import Settings
-from analytics.strategies.sweep import algorithms_on
 from analytics.study import Study
 from analytics.study.findings import solution_name
 from analytics.wording import count, listing
@@ -93,9 +92,12 @@ def methods(study: Study, with_notes: bool = True) -> list[str]:
         f"or {s.min_variables} variables were skipped: {listing(skipped, 20) or 'none'}."
     )
     theta = "the highest theta that reaches each k" if s.theta is None else f"theta {s.theta:g}"
-    ran = {name for fit in study.fits.values() for name in algorithms_on(fit, s.algorithms)}
+    ran = {name for fit in study.fits.values() for name in fit.algorithms}
     stand_ins = listing(title(name) for name in sorted(ran - set(s.algorithms)))
     numeric = f" (on numeric levels {stand_ins} stood in for those that need 0/1 variables)"
+    copies = "copies with each family of variables shuffled, and as many with its events dealt,"
+    if study.outdated:
+        copies = "copies with shuffled columns"
     fitting = (
         f"Each other level was clustered with {listing(map(title, s.algorithms), 10)}"
         f"{numeric * bool(stand_ins)} for "
@@ -103,7 +105,7 @@ def methods(study: Study, with_notes: bool = True) -> list[str]:
         f"seed {s.seed}.{f' ROCK used {theta}.' * ('rock' in s.algorithms)} "
         f"{rule_sentence(s)} "
     ) + (
-        f"A level had to beat {s.null_copies} copies with shuffled columns at p ≤ {s.null_alpha:g}."
+        f"A level had to beat {s.null_copies} {copies} at p ≤ {s.null_alpha:g}."
         if s.null_copies
         else "Levels were not compared with shuffled copies."
     )

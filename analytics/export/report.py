@@ -34,6 +34,7 @@ from analytics.strategies.transitions import (
     readable_map,
 )
 from analytics.study import Study, cohort_fit, findings
+from analytics.study.agreement import confirmation, confirmation_finding
 from analytics.study.scoring import fit_finding
 from analytics.wording import count
 
@@ -56,6 +57,8 @@ def report(study: Study, edition: Edition = "teacher", group: str | None = None)
         sections += import_module(f"{__package__}.{name}").sections(result, edition)
     if study.levels:
         sections.append(_methods(study, group) if edition == "reviewer" else _how(study))
+    if study.outdated:
+        sections.insert(0, Section("Analyze again", findings.OUTDATED))
     about = f"{edition.capitalize()}'s report" + (f" for {group}" if group is not None else "")
     # A file can be named after a student of another class.
     return render(study.title if group is None else study.recipe.name or "Study", about, sections)
@@ -90,7 +93,8 @@ def _profiles(study: Study, cohort: Cohort) -> Section:
         Panel(
             f"{cluster}. {row['name']}",
             (
-                f"{row['label']}; {row['trust']}. {findings.cluster_facts(cohort, level, cluster)}",
+                "; ".join(filter(None, (row["label"], row["trust"]))),
+                findings.cluster_facts(cohort, level, cluster),
                 profile_figure(study.profiles[level], cluster),
                 row["summary"],
             ),
@@ -127,22 +131,28 @@ def _review(study: Study) -> Iterator[Section]:
     yield Section("Levels", lead, tuple(_cut(levels.rename(columns=lambda n: n.replace("_", " ")))))
     panels = []
     for level, fit in study.fits.items():
-        if fit.solutions:
+        if fit.swept and fit.solutions:
             used = study.clustered[level].solution if level in study.clustered else None
             k = used.k if used else fit.solutions[0].k
             curves = dbi_figure(fit, k, {"In use": used} if used else {})
-            kappas = kappa_figure(fit, k, study.settings.algorithms)
+            kappas = kappa_figure(fit, k)
             agreed = findings.agreement_finding(fit, k, study.settings.min_kappa)
-            panels.append(Panel("Fit", (curves, findings.level_finding(study, level)), level))
+            why = [
+                findings.level_finding(study, level),
+                *findings.passed_over_finding(study, level),
+            ]
+            panels.append(Panel("Fit", (curves, *why), level))
             panels.append(Panel("Agreement", (kappas, agreed), level))
     if any(fit.agreements for fit in study.fits.values()):
-        blocks = (agreement_glance(study), Chooser("Level", tuple(panels)))
-        yield Section("Agreement", "How far the algorithms agree on each level.", blocks)
+        glance = [agreement_glance(study)] if len(confirmation(study)) else []
+        blocks = (*glance, Chooser("Level", tuple(panels)))
+        yield Section("Agreement", confirmation_finding(study), blocks)
     if study.clustered:
         trust = study.clusters["trust"].value_counts()
-        words = ", ".join(f"{n:,} {word}" for word, n in trust.items())
+        words = ", ".join(f"{n:,} {word}" for word, n in trust.items() if word) or "none"
         shown = (holdout_figure(cohort_fit(study)),) if study.holdout else ()
-        yield Section("Holdout and trust", fit_finding(study), (*shown, f"Clusters: {words}."))
+        lead = fit_finding(study) if study.holdout else "No students were held out."
+        yield Section("Holdout and trust", lead, (*shown, f"Clusters: {words}."))
 
 
 def _methods(study: Study, group: str | None) -> Section:
@@ -159,12 +169,26 @@ def _methods(study: Study, group: str | None) -> Section:
     return Section("Methods", "", tuple(blocks))
 
 
+def _checks(study: Study) -> str:
+    """Which checks the clusters passed. One that did not run is said not to have."""
+    levels = confirmation(study)["level"]
+    checks = [study.fits[level].null for level in levels]
+    said = [f"Clusters are shown on {len(levels):,} of {count(len(study.levels), 'level')}."]
+    if not study.settings.null_copies:
+        said.append("They were not compared with chance.")
+    elif len(levels):
+        passed = sum(bool(check and check.passed) for check in checks)
+        said.append(f"On {passed:,} of those they are clearer than chance.")
+    if len(levels):
+        confirmed = confirmation(study)["confirmed"].sum()
+        said.append(f"A second, independent method finds the same clusters on {confirmed:,}.")
+    return " ".join(said)
+
+
 def _how(study: Study) -> Section:
     blocks = (
-        "Attempts on each level were grouped by what students did, using several methods. Groups "
-        f"are shown only where the methods agree and do better than chance: on "
-        f"{len(study.clustered):,} of {count(len(study.levels), 'level')}. On the others each "
-        f"attempt is labelled by itself. {count(len(study.overrides), 'level')} set by hand.",
+        f"Attempts on each level were grouped by what students did. {_checks(study)} An attempt in "
+        f"no group is labelled by itself. {count(len(study.overrides), 'level')} set by hand.",
         "A group of attempts takes the first label that fits:",
         [rule_words(rule) for rule in study.recipe.labels],
         findings.TRUST,

@@ -5,37 +5,93 @@ from importlib import import_module
 import numpy as np
 import pandas as pd
 
-from analytics.strategies.help import needs_help
+from analytics.strategies.choosing import passed_over
+from analytics.strategies.cohort import Cohort
+from analytics.strategies.help import level_results, needs_help
 from analytics.strategies.review import agreement_rows, same, title
 from analytics.strategies.transitions import flow_table, paths
 from analytics.study import Study, cohort_fit
+from analytics.study.agreement import confirmation
 
 ASSIGNMENT_COLUMNS = ["student", "level", "attempt", "cluster", "label", "outcome", "holdout"]
 
 
-def study_tables(study: Study) -> dict[str, pd.DataFrame]:
-    """Every table, by file name. Each kind of evidence adds those of `export/<name>.py`."""
-    tables = _main_tables(study) if study.levels else {}
+def study_tables(study: Study, group: str | None = None) -> dict[str, pd.DataFrame]:
+    """Every table, by file name. Each kind of evidence adds those of `export/<name>.py`.
+
+    With `group`, the tables about students hold that class alone. Those about levels and clusters
+    describe the whole study and name nobody, and the further analyses are left out.
+    """
+    if group is not None:
+        return _main_tables(study, study.cohort.in_group(group))
+    tables = _main_tables(study, study.cohort) if study.levels else {}
     for name, result in study.evidence.items():
         tables |= import_module(f"{__package__}.{name}").tables(result)
     return tables
 
 
-def _main_tables(study: Study) -> dict[str, pd.DataFrame]:
+def _main_tables(study: Study, cohort: Cohort) -> dict[str, pd.DataFrame]:
     profiles = [profile.table() for profile in study.profiles.values()]
     no_profiles = pd.DataFrame(columns=["level", "cluster", "variable", "rate", "level_rate"])
-    assignments = study.assignments[[*ASSIGNMENT_COLUMNS, "own_label", "misfit"]]
     return {
-        "assignments": assignments.astype({"outcome": "Int8"}),
+        "assignments": assignments_table(cohort),
+        "students": students_table(study, cohort),
         "levels": levels_table(study),
+        "variables": variables_table(study),
         "clusters": study.clusters.drop(columns="distinct").reset_index(),
         "fits": fits_table(study),
+        "evidence": evidence_table(study),
         "agreement": agreement_rows(list(study.fits.values())),
+        "confirmation": confirmation(study),
         "profiles": pd.concat(profiles, ignore_index=True) if profiles else no_profiles,
-        "transitions": flow_table(paths(study.cohort)),
+        "transitions": flow_table(paths(cohort)),
         "holdout": cohort_fit(study),
-        "needs_help": needs_help(study.cohort),
+        "needs_help": needs_help(cohort),
     }
+
+
+def _groups(cohort: Cohort) -> pd.Series:
+    return cohort.students.get("group", pd.Series(index=cohort.students.index, dtype="str"))
+
+
+def assignments_table(cohort: Cohort) -> pd.DataFrame:
+    attempts = cohort.attempts
+    table = attempts[[*ASSIGNMENT_COLUMNS, "own_label", "misfit"]].astype({"outcome": "Int8"})
+    return table.assign(
+        group=_groups(cohort).reindex(attempts["student"]).array, band=attempts["band"]
+    )
+
+
+def students_table(study: Study, cohort: Cohort) -> pd.DataFrame:
+    """Each student's class, totals and kept columns."""
+    by_student = level_results(cohort).groupby("student", observed=True)
+    totals = {
+        "group": _groups(cohort),
+        "holdout": cohort.students.index.isin(study.holdout),
+        "attempts": cohort.attempts.groupby("student", observed=True).size(),
+        "levels_played": by_student.size(),
+        "levels_solved": by_student["solved"].sum(min_count=1).astype("Int64"),
+    }
+    table = pd.DataFrame(totals, cohort.students.index).rename_axis("student").reset_index()
+    kept = cohort.students.drop(columns="group", errors="ignore").reset_index(drop=True)
+    return table.join(kept, suffixes=("", " (from the log)"))
+
+
+def variables_table(study: Study) -> pd.DataFrame:
+    """Each level's variables, with the family of those in use and the reason for each other."""
+    rows: list[tuple[str | None, ...]] = []
+    for level, fit in study.fits.items():
+        for family in fit.families:
+            rows += [
+                (level, fit.variables[j], family.name, family.kind, None) for j in family.columns
+            ]
+        rows += [(level, name, None, None, reason) for name, reason in fit.dropped.items()]
+    return pd.DataFrame(rows, columns=["level", "variable", "family", "kind", "left_out"])
+
+
+def evidence_table(study: Study) -> pd.DataFrame:
+    rows = [(level, *pair) for level, fit in study.fits.items() for pair in fit.evidence]
+    return pd.DataFrame(rows, columns=["level", "k", "log_evidence"])
 
 
 def levels_table(study: Study) -> pd.DataFrame:
@@ -65,9 +121,11 @@ def fits_table(study: Study) -> pd.DataFrame:
     rows = []
     for level, fit in study.fits.items():
         used = study.clustered[level].solution if level in study.clustered else None
-        for s in fit.solutions:
+        reasons = passed_over(fit, study.settings)
+        for s in fit.solutions if fit.swept else ():
             sizes = np.bincount(s.labels, fit.weights).astype(int)
-            chosen = same(s, used)
-            rows.append((level, s.algorithm, s.k, s.theta, s.dbi, len(sizes), sizes.min(), chosen))
+            figures = (s.theta, s.dbi, len(sizes), sizes.min(), same(s, used))
+            more = (" ".join(map(str, sizes)), reasons.get((s.algorithm, s.k)))
+            rows.append((level, s.algorithm, s.k, *figures, *more))
     columns = ["level", "algorithm", "k", "theta", "dbi", "clusters", "smallest", "chosen"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=[*columns, "sizes", "passed_over"])

@@ -7,6 +7,7 @@ import numpy as np
 
 from analytics.logs.column import combine
 from analytics.logs.defaults import outcome_events
+from analytics.logs.numbers import NumberColumns
 from analytics.logs.profile import Profile
 from analytics.logs.roles import Proposer
 from analytics.recipe import Condition, VariableRule
@@ -15,12 +16,13 @@ from analytics.wording import listing
 _DETAILS = re.compile(
     r"\b(target|object|tool|item|setting|position|input|choice|slider|selection|button|option)$"
 )
+_BACKGROUND = r"age|gender|sex|ethnicity|race|school|teacher|class|condition"
 _NOT_BEHAVIOUR = re.compile(
     r"\b(time|timestamp|date|duration|seconds|secs?|ms|elapsed|score|points|grade|stars|marks?"
-    r"|(pre|post) ?test|correct|success|solved|passed|result|outcome|age|gender|sex|ethnicity|race"
-    r"|school|teacher|class|condition)\b"
+    rf"|(pre|post) ?test|correct|success|solved|passed|result|outcome|{_BACKGROUND})\b"
 )
-_FEW_ACTIONS = 7
+_NO_FLAG = re.compile(r"\b(correct|success|solved|passed|score|gender|sex|condition|class)\b")
+_FEW_ACTIONS, _FEW_VALUES = 7, 20
 _MOST_COMBINATIONS = 500
 
 
@@ -28,31 +30,61 @@ def propose_variables(
     roles: Proposer, own: Sequence[str], joined_actions: bool, notes: list[str]
 ) -> tuple[VariableRule, ...]:
     """Propose a variable per action or, where rows are attempts, per column of `own`."""
-    if action := roles.columns("action"):
-        details = [] if joined_actions else detail_columns(roles, own)
-        columns = (*action, *details) if details else ()
-        name = " / ".join(columns) or "actions"
-        if details:
-            notes.append(f"Each variable is a combination of {name}.")
-        when: tuple[Condition, ...] = ()
-        if roles.columns("outcome") and (results := outcome_events(roles)):
-            when = (Condition(none_of=results),)
-            notes.append(f"Events that state the outcome are not variables: {listing(results)}.")
-        return (VariableRule(name=name, columns=columns, when=when, template="{value}"),)
+    if roles.columns("action"):
+        return _from_actions(roles, [] if joined_actions else detail_columns(roles, own), notes)
     rules = [VariableRule(name="actions", template="{value}")] if joined_actions else []
-    skipped = []
-    for profile in _free(roles, own):
-        rule = _column_rule(profile, binary=joined_actions)
-        if rule and rule.name not in [other.name for other in rules]:
+    return (*rules, *_from_columns(roles, _free(roles, own), joined_actions, notes))
+
+
+def _from_actions(
+    roles: Proposer, details: Sequence[str], notes: list[str]
+) -> tuple[VariableRule, ...]:
+    columns = (*roles.columns("action"), *details) if details else ()
+    name = " / ".join(columns) or "actions"
+    if details:
+        notes.append(f"Each variable is a combination of {name}.")
+    when: tuple[Condition, ...] = ()
+    if roles.columns("outcome") and (results := outcome_events(roles)):
+        when = (Condition(none_of=results),)
+        notes.append(f"Events that state the outcome are not variables: {listing(results)}.")
+    return (VariableRule(name=name, columns=columns, when=when, template="{value}"),)
+
+
+def _from_columns(
+    roles: Proposer, free: Sequence[Profile], binary: bool, notes: list[str]
+) -> list[VariableRule]:
+    numbers = NumberColumns(roles.table, [p for p in free if p.numeric and not _names_someone(p)])
+    rules, skipped = [], []
+    for profile in free:
+        name, rule = profile.name, None
+        if name in numbers.totals:
+            rule = VariableRule(
+                name=name,
+                kind="correct",
+                columns=(name,),
+                out_of=(numbers.totals[name],),
+                missing=(*numbers.codes[name], *numbers.codes[numbers.totals[name]]),
+            )
+        elif name not in numbers.implied:
+            rule = _column_rule(profile, numbers, binary)
+            if not rule and profile.distinct > 1 and not name.startswith("column "):
+                skipped.append(name)
+        if rule and not (binary and rule.name == "actions"):
             rules.append(rule)
-        elif profile.distinct > 1 and not profile.name.startswith("column "):
-            skipped.append(profile.name)
+    if coded := {rule.columns[0]: rule.missing for rule in rules if rule.missing}:
+        codes = dict.fromkeys(code for own in coded.values() for code in own)
+        notes.append(f"In {listing(coded)}, {listing(codes, joiner='or')} is read as missing.")
+    if numbers.totals:
+        pairs = (f"{correct} of {total}" for correct, total in numbers.totals.items())
+        notes.append(f"These columns are read as the number correct out of n: {listing(pairs)}.")
+    if implied := sorted(numbers.implied - set(numbers.totals.values())):
+        notes.append(f"These follow from other columns, so they are left out: {listing(implied)}.")
     if skipped:
         notes.append(
             "These columns look like ids, times, scores, background or free text, so they are not "
             f"variables unless you add them: {listing(skipped, 12)}."
         )
-    return tuple(rules)
+    return rules
 
 
 def _free(roles: Proposer, own: Sequence[str]) -> list[Profile]:
@@ -80,26 +112,39 @@ def detail_columns(roles: Proposer, own: Sequence[str]) -> list[str]:
     return [p.name for p in fits] if fine else []
 
 
-def _column_rule(p: Profile, binary: bool) -> VariableRule | None:
-    name = p.name
+def _names_someone(p: Profile) -> bool:
+    return p.personal or p.identifier
+
+
+def _column_rule(p: Profile, numbers: NumberColumns, binary: bool) -> VariableRule | None:
+    name, codes = p.name, numbers.codes.get(p.name, ())
     marks = p.distinct == 1 and p.filled < 1 and p.outcomes == 1  # "x" or blank
     if p.distinct < 2 and not marks:
         return None
-    if p.personal or p.identifier or p.json or (p.time_kind and not p.numeric):
+    if (
+        _names_someone(p)
+        or p.json
+        or (
+            p.time_kind
+            and not p.numeric
+            and (p.distinct > _FEW_VALUES or p.share(r"\d[-/:]\d") > 0.5)
+        )
+    ):
         return None
-    if p.outcomes == 1 and not re.search(r"\b(correct|success|solved|passed|score)\b", p.words):
-        flag = not re.search(r"\b(gender|sex|condition|class)\b", p.words)
-        return VariableRule(name=name, kind="flag", columns=(name,)) if flag else None
+    known = numbers.known(name)
+    if p.outcomes == 1 or (codes and np.isin(known, (0, 1)).all()):
+        flag = VariableRule(name=name, kind="flag", columns=(name,), missing=codes)
+        return None if _NO_FLAG.search(p.words) else flag
     if _NOT_BEHAVIOUR.search(p.words):
         return None
     if not p.numeric:
-        few = p.distinct <= 20 and p.distinct <= len(p.column) / 2
+        few = p.distinct <= _FEW_VALUES and p.distinct <= len(p.column) / 2
         return VariableRule(name=name, columns=(name,)) if few else None
-    if p.whole and p.unique and np.ptp(p.numbers[np.isfinite(p.numbers)]) < len(p.table):
+    if p.whole and p.unique and np.ptp(known) < len(p.table):
         return None  # a row number
-    if binary and p.whole and np.nanmin(p.numbers) in (0, 1):
+    if binary and p.whole and not codes and known.min() in (0, 1):
         # Beside 0/1 variables a count becomes 0/1 too, so that every algorithm can run.
-        more = int(np.nanmin(p.numbers)) + 1
+        more = int(known.min()) + 1
         when = Condition(column=(name,), at_least=more)
         return VariableRule(name=f"{name} ≥ {more}", kind="event", when=(when,))
-    return VariableRule(name=name, kind="number", columns=(name,))
+    return VariableRule(name=name, kind="number", columns=(name,), missing=codes)

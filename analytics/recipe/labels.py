@@ -1,6 +1,7 @@
 """Label rules: the meanings given to clusters, common to all levels."""
 
 import re
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import Literal
 
@@ -46,3 +47,12 @@ DEFAULT_LABELS = (
 def name_fits(name: str, pattern: str) -> bool:
     """Whether a variable's name fits a pattern in which only `*` is special, ignoring case."""
     return fnmatchcase(name.casefold(), re.sub(r"[\[?]", r"[\g<0>]", pattern.casefold()))
+
+
+def fits_any(name: str, patterns: Iterable[str]) -> bool:
+    return any(name_fits(name, pattern) for pattern in patterns)
+
+
+def telling(rules: Iterable[LabelRule]) -> tuple[tuple[str, ...], ...]:
+    """The lists of variables by which label rules tell attempts apart."""
+    return tuple(sorted({names for rule in rules for names in (rule.uses, rule.avoids) if names}))

@@ -1,10 +1,12 @@
 """The rules of a recipe that code variables."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, FiniteFloat, model_validator
 
+from analytics.recipe.labels import name_fits
 from analytics.recipe.rules import Part, Pattern, Texts, When, many
 
 Times = Annotated[tuple[Annotated[int, Field(ge=1, le=10**6)], ...], BeforeValidator(many)]
@@ -18,22 +20,36 @@ class GridRule(Part):
     pivot: FiniteFloat | None = None
 
 
-Kind = Literal["values", "event", "sequence", "count", "number", "duration", "flag"]
+Kind = Literal[
+    "values",
+    "event",
+    "sequence",
+    "first",
+    "count",
+    "number",
+    "duration",
+    "delay",
+    "flag",
+    "correct",
+]
 
 _VALUE_KEYS = {"columns", "pattern", "merge", "any_order", "joiner"}
 KIND_KEYS: dict[str, set[str]] = {
     "values": {*_VALUE_KEYS, "when", "times", "grid"},
     "event": {"when", "times"},
     "sequence": {*_VALUE_KEYS, "when", "then", "times"},
+    "first": {*_VALUE_KEYS, "when"},
     "count": {*_VALUE_KEYS, "when", "bins"},
-    "number": {"columns", "when", "pattern", "summary", "bins"},
+    "number": {"columns", "when", "pattern", "summary", "bins", "missing"},
     "duration": {"bins"},
-    "flag": {"columns", "when"},
+    "delay": {"when", "bins"},
+    "flag": {"columns", "when", "missing"},
+    "correct": {"columns", "when", "out_of", "missing"},
 }
 
 
 class VariableRule(Part):
-    """One family of variables. docs/recipes.md describes each kind."""
+    """One source of variables. docs/recipes.md describes each kind."""
 
     name: str = Field(min_length=1)
     kind: Kind = "values"
@@ -49,6 +65,8 @@ class VariableRule(Part):
     bins: Annotated[tuple[FiniteFloat, ...], BeforeValidator(many)] = Field(
         default=(), max_length=100
     )
+    out_of: Texts = ()
+    missing: Texts = ()
     template: str = Field(default="", max_length=200)
     grid: GridRule | None = None
     labels_only: bool = False
@@ -61,8 +79,10 @@ class VariableRule(Part):
                 raise ValueError(f'{key} does not apply to kind = "{self.kind}"')
         if self.kind == "event" and not self.when:
             raise ValueError('kind = "event" needs when, the conditions that the event meets')
-        if self.kind in ("number", "flag") and not self.columns:
+        if self.kind in ("number", "flag", "correct") and not self.columns:
             raise ValueError(f'kind = "{self.kind}" needs columns')
+        if len(self.out_of) not in (0, 1, len(self.columns)):
+            raise ValueError("out_of takes one column or number, or one for each of columns")
         if self.then and (self.columns or not self.when):
             raise ValueError("then goes with when, and without columns")
         for key in ("bins", "times"):
@@ -78,3 +98,13 @@ class Picks(Part):
 
     leave_out: Texts = ()
     keep: Texts = ()
+
+    def leaves_out(self, name: str) -> bool:
+        return picked(name, self.leave_out)
+
+    def keeps(self, name: str) -> bool:
+        return picked(name, self.keep)
+
+
+def picked(name: str, picks: Sequence[str]) -> bool:
+    return name in picks or any("*" in pick and name_fits(name, pick) for pick in picks)

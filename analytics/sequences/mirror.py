@@ -207,10 +207,13 @@ class Mirror:
         if group is None and len(self.groups) > 1:
             n = len(self.groups)
             if signs.empty:
-                return self.too_early or f"None of the {n:,} groups shows a sign of trouble."
+                return (
+                    self.too_early or f"By rules of thumb, none of the {n:,} groups is in trouble."
+                )
             most = signs["group"].value_counts()
             return (
-                f"Signs of trouble show in {len(most):,} of {n:,} groups, most in "
+                f"By rules of thumb, signs of trouble show in {len(most):,} of {n:,} groups, most "
+                "in "
                 f"“{most.index[0]}” ({count(most.iloc[0], 'sign')})."
             )
         row = self.groups.set_index("group").loc[group or self.activity.groups[0]]
@@ -223,8 +226,8 @@ class Mirror:
     def trouble(self, group: str) -> str:
         kinds = self.signs.loc[self.signs["group"] == group, "sign"].str.lower().unique()
         if not len(kinds):
-            return self.too_early or "There is no sign of trouble."
-        return f"Worth asking about: {listing(kinds)}."
+            return self.too_early or "No rule of thumb shows a sign of trouble."
+        return f"Worth asking about, by rules of thumb: {listing(kinds)}."
 
     def learner_finding(self, group: str, student: str) -> str:
         members = self.members[self.members["group"] == group].set_index("student")

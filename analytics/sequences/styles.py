@@ -1,6 +1,6 @@
 """Working styles: students or groups clustered on how much of each activity they show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from analytics.clustering.patterns import distinct
 from analytics.sequences.mirror import Mirror
 from analytics.strategies import sweep
 from analytics.strategies.choosing import agreed
+from analytics.strategies.level_data import LevelData
 from analytics.strategies.results import LevelFit
 from analytics.strategies.settings import Settings
 from analytics.validity import silhouette
@@ -74,8 +75,8 @@ def working_styles(
     )
     order = np.lexsort(X.T)  # so that neither ids nor their order decide the sample
     rows = np.sort(np.random.default_rng(seed).permutation(n)[:MOST_FITTED])
-    fit = sweep.fit_level(unit, X[order[rows]], names, np.ones(len(names), bool), rows, settings)
-    used = X[:, [names.index(name) for name in fit.variables]]
+    everyone = LevelData.of_array(unit, X, range(len(names)), names=names)
+    fit = sweep.fit_level(replace(everyone.rows(order[rows]), students=rows), settings)
 
     def without(why: str) -> Styles:
         return Styles(table.reset_index(), table[:0], False, f"No clear styles of {unit}: {why}.")
@@ -95,8 +96,12 @@ def working_styles(
     clear = width >= LEAST_SILHOUETTE and _beats_one_cloud(fit, solution.k, width, seed)
     if not clear and not asked:
         return without("they shade into one another")
-    labels = sweep.assign(fit, solution, used)
-    scores = pd.DataFrame(2 * sweep.encode(fit, used), columns=fit.variables).groupby(labels).mean()
+    labels = sweep.assign(fit, solution, everyone)
+    scores = (
+        pd.DataFrame(2 * fit.scaled(everyone.on(fit.variables).X), columns=fit.variables)
+        .groupby(labels)
+        .mean()
+    )
     titles = [f"{i + 1}. {_name(row)}" for i, (_, row) in enumerate(scores.iterrows())]
     style = pd.Categorical.from_codes(scores.index.get_indexer(labels), pd.Index(titles))
     told = (

@@ -15,7 +15,7 @@ STEPS = 200
 
 def can_simulate(fit: LevelFit) -> bool:
     """The generator makes 0/1 variables only."""
-    return fit.scale is None
+    return fit.scale is None and fit.swept
 
 
 def mixture(X: np.ndarray, weights: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -48,7 +48,7 @@ def level_cells(fit: LevelFit, solution: Solution) -> tuple[Population, ...]:
             f"Level {fit.level} has numeric variables, and the lab simulates 0/1 variables only. "
             "Choose another level, or leave those variables out."
         )
-    rates, shares = mixture(fit.patterns, fit.weights, solution.labels)
+    rates, shares = mixture(fit.filled(fit.patterns), fit.weights, solution.labels)
     most = min(MOST_ROWS, MOST_VALUES // rates.shape[1]) - 1
     others = [n for n in STUDENTS if not 0.8 < n / fit.n_students < 1.25]
     numbers = sorted({min(n, most) for n in (*others, fit.n_students)})

@@ -61,17 +61,16 @@ HEADERS = {
 def _extremes(scores: pd.DataFrame, who: str) -> str:
     counts = mode_counts(scores)
     shares = counts.div(counts.sum(axis=1), axis=0)
-    lean = shares["High"] - shares["Low"]
-    best, worst = lean.idxmax(), lean.idxmin()
-    if best == worst:
+    best, worst = shares["High"].idxmax(), shares["Low"].idxmax()
+    if len(shares) == 1:
         high, medium, low = shares.iloc[0, :3]
         return (
             f"On {best}, {high:.0%} of {who} are most likely High, {medium:.0%} Medium and "
             f"{low:.0%} Low."
         )
     return (
-        f"The strongest is {best}, where {shares['High'][best]:.0%} of {who} are most likely High; "
-        f"the weakest is {worst}, where {shares['Low'][worst]:.0%} are most likely Low."
+        f"The largest share of {who} most likely High is on {best} ({shares['High'][best]:.0%}), "
+        f"and the largest most likely Low is on {worst} ({shares['Low'][worst]:.0%})."
     )
 
 

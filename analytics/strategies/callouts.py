@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr, stdtr
 
+from analytics.strategies.help import result_words
 from analytics.strategies.transitions import Paths
 from analytics.wording import count
 
@@ -47,14 +48,9 @@ def _unaided(paths: Paths, steps: pd.DataFrame) -> np.ndarray:
     return (steps["outcome"].to_numpy() == 1) & ~helped
 
 
-def _labels(paths: Paths, tone: str) -> str:
-    return " or ".join(f"“{name}”" for name, own in paths.cohort.bands.items() if own == tone)
-
-
 def _succeeded(paths: Paths) -> str:
-    """`_unaided`, in words."""
-    good = _labels(paths, "good")
-    return f"were {good}" if good and _labels(paths, "helped") else "solved it"
+    """`_unaided`, in words. Labels are kept for the map's blocks, which count whole clusters."""
+    return "solved it without help" if "helped" in paths.cohort.bands.values() else "solved it"
 
 
 def _shifts(paths: Paths) -> list[Callout]:
@@ -96,7 +92,7 @@ def _reliance(paths: Paths) -> list[Callout]:
         return []
     early, late = used.sum() / halves.sum()
     text = (
-        f"Reliance on {_labels(paths, 'helped')} {'shrinks' if fell > rose else 'grows'}: from "
+        f"Reliance on help {'shrinks' if fell > rose else 'grows'}: from "
         f"{early:.0%} of levels in the first half of each student's play to {late:.0%} in the "
         f"second. It fell for {count(fell, 'student')} and rose for {rose:,}."
     )
@@ -120,10 +116,10 @@ def _after_help(paths: Paths) -> list[Callout]:
     gap = gaps.sum() / len(at)
     if 2 * stdtr(len(gaps) - 1, -abs(gaps.mean() / gaps.sem())) >= ALPHA or abs(gap) < 0.05:
         return []
-    went = steps["own_label"].iloc[at + 1].value_counts()
-    shares = ", ".join(f"{n:,} “{label}”" for label, n in went[went > 0].items())
+    went = result_words(paths.cohort, steps.iloc[at + 1]).value_counts()
+    shares = ", ".join(f"{n:,} {words}" for words, n in went.items())
     text = (
-        f"After {_labels(paths, 'helped')}, students solved the next level without it "
+        "After solving a level with help, students solved the next one without it "
         f"{abs(gap) * 100:.0f} points {'more' if gap > 0 else 'less'} often than they usually do. "
         f"Of {count(len(at), 'such move')}: {shares}."
     )

@@ -53,12 +53,7 @@ def lowest_dbi(
 
 def independent(first: str, second: str) -> bool:
     """Whether one algorithm's clusters can confirm the other's."""
-    return (ALGORITHMS[first].ends_as or first) != (ALGORITHMS[second].ends_as or second)
-
-
-def weighed_on(fit: LevelFit) -> str:
-    """The algorithm whose solutions the level's evidence is measured on."""
-    return "latent" if fit.center is None else "kmeans"
+    return (ALGORITHMS[first].kin or first) != (ALGORITHMS[second].kin or second)
 
 
 def evidence_k(fit: LevelFit) -> int:
@@ -68,7 +63,7 @@ def evidence_k(fit: LevelFit) -> int:
 
 def decide(fit: LevelFit, settings: Settings) -> LevelFit:
     """Set each rule's pick and, by the rule in force, the status, reason and chosen solution."""
-    if fit.status == "skipped":
+    if not fit.swept:
         return fit
     verdicts = {
         "evidence": _by_evidence(fit, settings.min_kappa),
@@ -78,10 +73,16 @@ def decide(fit: LevelFit, settings: Settings) -> LevelFit:
     chosen, status, reason = verdicts[settings.rule]
     if fit.null and not fit.null.passed:
         chosen, status = None, "no clear clusters"
-        reason = (
-            "The attempts form groups no more than they do with each variable shuffled "
-            f"(p = {fit.null.p_value:.2g})."
-        )
+        if fit.null.amount_only:
+            reason = (
+                "The attempts differ only in how much they did: they form groups no more than "
+                f"with their events dealt among them again (p = {fit.null.p_value:.2g})."
+            )
+        else:
+            reason = (
+                "The attempts form groups no more than shuffled copies of them do "
+                f"(p = {fit.null.p_value:.2g})."
+            )
     return replace(fit, status=status, reason=reason, chosen=chosen, picks=picks)
 
 
@@ -106,9 +107,8 @@ def _by_evidence(fit: LevelFit, min_kappa: float) -> tuple[Pick | None, str, str
         return None, "no clear clusters", "The evidence is highest for a single cluster."
     lead = f"The evidence is highest at k = {k}"
     lead += ", the largest tried." if k == fit.evidence[-1][0] else "."
-    pairs = [pair for pair in fit.agreements if pair.k == k]
-    pairs = [pair for pair in pairs if independent(pair.first, pair.second)] or pairs
-    own = fit.solution(weighed_on(fit), k)
+    pairs = _confirming(fit, k)
+    own = fit.solution(fit.weighed_on, k)
     alike = [s for s in fit.solutions if s.k == k and (not own or _same_clusters(fit, own, s))]
     if pick := lowest_dbi(alike, pairs, min_kappa):
         among = f"Of the solutions that find those clusters with {_bar(min_kappa)}"
@@ -119,6 +119,33 @@ def _by_evidence(fit: LevelFit, min_kappa: float) -> tuple[Pick | None, str, str
         why = f"no independent algorithm confirms it with {_bar(min_kappa)}"
         return (own.algorithm, k), "clustered", f"{lead} {used}, though {why}."
     return _no_agreement(fit, f"{lead} No two algorithms agree there with {_bar(min_kappa)}.")
+
+
+def _confirming(fit: LevelFit, k: int) -> list[Agreement]:
+    """The pairs at k that can confirm each other: independent ones, if there are any."""
+    pairs = [pair for pair in fit.agreements if pair.k == k]
+    return [pair for pair in pairs if independent(pair.first, pair.second)] or pairs
+
+
+def passed_over(fit: LevelFit, settings: Settings) -> dict[Pick, str]:
+    """Say, for each solution with a lower DBI than the rule's pick, why the rule passed it over."""
+    chosen = fit.solution(*fit.chosen) if fit.chosen else None
+    if chosen is None:
+        return {}
+    bar, evidence = _bar(settings.min_kappa), dict(fit.evidence)
+    own, reasons = fit.solution(fit.weighed_on, chosen.k), {}
+    for other in (s for s in fit.solutions if round(s.dbi, 12) < round(chosen.dbi, 12)):
+        if settings.rule == "dbi":
+            reason = f"no other algorithm agrees with it with {bar}"
+        elif other.k != chosen.k:
+            gap = evidence[chosen.k] - evidence.get(other.k, -math.inf)
+            reason = f"the log evidence for k = {other.k} is {gap:,.1f} lower"
+        elif own and not _same_clusters(fit, own, other):
+            reason = "it lacks one of the clusters that the evidence is for"
+        else:
+            reason = f"no independent algorithm confirms it with {bar}"
+        reasons[other.algorithm, other.k] = reason
+    return reasons
 
 
 def _same_clusters(fit: LevelFit, weighed: Solution, other: Solution) -> bool:

@@ -16,6 +16,8 @@ class Cluster:
     `stability` and `agreement` are Jaccard indices: against resampled students, and against the
     closest cluster of another algorithm. `name` and `label` are the user's; where they are empty,
     a scored study shows those that the cluster had in the `original`, and others compute them.
+    A group by a single choice has no `trust`. With `few_outcomes`, too few of its attempts have
+    an outcome for a label rule to go by.
     """
 
     stability: float
@@ -25,6 +27,7 @@ class Cluster:
     name: str = ""
     label: str = ""
     original: tuple[str, str] = ("", "")
+    few_outcomes: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """A set of students with their labelled attempts: all that the teacher's views may read."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -23,7 +23,8 @@ class Cohort:
     Its further column `band` is the label under which the map draws each attempt.
 
     `clusters` describes the clusters of the whole study, indexed by level and cluster; it names
-    no student. `bands` gives the labels in the map's order, each with its tone.
+    no student. `bands` gives the labels in the map's order, each with its tone. `norms` says how
+    the whole study did on each level, so that a student is judged alike in any part of it.
     """
 
     attempts: pd.DataFrame
@@ -32,6 +33,7 @@ class Cohort:
     bands: dict[str, Tone]
     levels: tuple[str, ...]
     free_order: bool
+    norms: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def only(self, students: Collection[str]) -> "Cohort":
         attempts = self.attempts[self.attempts["student"].isin(students)]

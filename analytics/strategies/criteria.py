@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 COLUMNS = ["mean", "low", "high", "attempts", "students"]
+SHUFFLES = 999
 
 
 def mean_intervals(values: np.ndarray, students: np.ndarray, groups: np.ndarray) -> pd.DataFrame:
@@ -31,3 +32,25 @@ def mean_intervals(values: np.ndarray, students: np.ndarray, groups: np.ndarray)
         half = stdtrit(m - 1, 0.975) * np.sqrt(variance)
         low, high = mean - half, mean + half
     return pd.DataFrame(dict(zip(COLUMNS, (mean, low, high, n, m), strict=True)))
+
+
+def difference_p(values: np.ndarray, students: np.ndarray, groups: np.ndarray, seed: int) -> float:
+    """Return the chance of means as far apart as the groups', if groups had nothing to do with it.
+
+    One row is drawn for each student, so that rows are independent, and the values are shuffled.
+    """
+    rng, known = np.random.default_rng(seed), np.flatnonzero(np.isfinite(values))
+    order = rng.permutation(known)
+    rows = order[np.unique(students[order], return_index=True)[1]]
+    group, centred = (
+        np.unique(groups[rows], return_inverse=True)[1],
+        values[rows] - values[rows].mean(),
+    )
+    sizes = np.bincount(group)
+
+    def spread(numbers: np.ndarray) -> float:
+        return float((np.bincount(group, numbers) ** 2 / sizes).sum())
+
+    bar = spread(centred) * (1 - 1e-9) - 1e-12
+    reached = sum(spread(rng.permutation(centred)) >= bar for _ in range(SHUFFLES))
+    return (1 + reached) / (1 + SHUFFLES)

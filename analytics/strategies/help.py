@@ -42,16 +42,20 @@ def level_results(cohort: Cohort) -> pd.DataFrame:
     return results.sort_values("position").drop(columns="position").reset_index()
 
 
+def level_norms(cohort: Cohort) -> pd.DataFrame:
+    """Per level: the students with a known result, those who solved it, and their usual tries."""
+    return (
+        level_results(cohort)
+        .groupby("level", observed=False)
+        .agg(played=("solved", "count"), solvers=("solved", "sum"), usual=("tries", "median"))
+    )
+
+
 def needs_help(cohort: Cohort) -> pd.DataFrame:
     """Students to look at, most urgent first: student, level, signal and reason."""
-    results = level_results(cohort)
-    by_level = results.groupby("level", observed=True)
-    results = results.assign(
-        played=by_level["solved"].transform("count"),
-        solvers=by_level["solved"].transform("sum"),
-        slow=results["tries"] >= by_level["tries"].transform("median") + 2,
-        unsolved=results["solved"] == 0,
-    )
+    results = level_results(cohort).join(cohort.norms, on="level")
+    results["slow"] = results["tries"] >= results["usual"] + 2
+    results["unsolved"] = results["solved"] == 0
     recent = results.groupby("student", observed=True).tail(RECENT)
     by_student = recent.groupby("student", observed=True)
     latest = by_student.tail(1).set_index("student")
@@ -86,7 +90,7 @@ def _reason(signal: str, own: np.recarray) -> tuple[str, str]:
     """The level to look at, and why."""
     if signal in (SIGNALS[0], SIGNALS[-1]):
         now = own[-1]
-        others = f" Of the {now.played:,} who played it, {now.solvers:,.0f} solved it."
+        others = f" Of all {now.played:,} in the study who played it, {now.solvers:,.0f} solved it."
         return now.level, (
             f"Has not solved level {now.level}, their latest, in "
             f"{count(now.tries, 'try', 'tries')}.{others if now.played > 1 else ''}"

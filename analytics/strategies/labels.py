@@ -6,15 +6,16 @@ import numpy as np
 import pandas as pd
 
 from analytics.coding.attempts import Attempts
-from analytics.recipe.labels import LabelRule, name_fits
+from analytics.recipe.labels import LabelRule, fits_any
 
 NO_OUTCOME = "No outcome"
 NO_RULE = "Unlabelled"
+FEWEST_OUTCOMES, PLENTY_OF_OUTCOMES = 5, 20
 
 
 def matching(attempts: Attempts, patterns: Sequence[str]) -> list[int]:
     """The columns of the variables that any of `patterns` names."""
-    return [j for name, j in attempts.columns.items() if any(name_fits(name, p) for p in patterns)]
+    return [j for name, j in attempts.columns.items() if fits_any(name, patterns)]
 
 
 def label_evidence(attempts: Attempts, rules: Sequence[LabelRule]) -> pd.DataFrame:
@@ -23,9 +24,17 @@ def label_evidence(attempts: Attempts, rules: Sequence[LabelRule]) -> pd.DataFra
     for i, rule in enumerate(rules):
         for side, patterns in (("uses", rule.uses), ("avoids", rule.avoids)):
             if patterns:
-                present = attempts.values[:, matching(attempts, patterns)] > 0
-                evidence[f"{side} {i}"] = present.sum(axis=1) > 0
+                cells = attempts.values[:, matching(attempts, patterns)]
+                used = (cells > 0).sum(axis=1) > 0
+                unknown = ~used & np.isnan(cells.sum(axis=1))
+                evidence[f"{side} {i}"] = np.where(unknown, np.nan, used)
     return pd.DataFrame(evidence)
+
+
+def too_few_outcomes(outcomes: np.ndarray) -> bool:
+    """Whether a cluster's known outcomes cannot speak for it: under five, or a small part."""
+    needed = np.clip(len(outcomes) / 2, FEWEST_OUTCOMES, PLENTY_OF_OUTCOMES)
+    return bool(np.isfinite(outcomes).sum() < min(needed, len(outcomes)))
 
 
 def apply_rules(evidence: pd.DataFrame, rules: Sequence[LabelRule]) -> pd.Categorical:
@@ -43,7 +52,7 @@ def apply_rules(evidence: pd.DataFrame, rules: Sequence[LabelRule]) -> pd.Catego
         if rule.uses:
             fits &= evidence[f"uses {i}"].to_numpy() > 0.5
         if rule.avoids:
-            fits &= evidence[f"avoids {i}"].to_numpy() <= 0.5
+            fits &= ~(evidence[f"avoids {i}"].to_numpy() > 0.5)
         codes[fits] = names.index(rule.name)
     # A last rule such as "Incorrect" would otherwise catch attempts whose outcome nobody knows.
     if any(r.success_at_least is not None or r.success_above is not None for r in rules):

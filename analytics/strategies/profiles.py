@@ -108,8 +108,8 @@ def profile(attempts: Attempts, level: str, members: np.ndarray, k: int) -> Prof
         scale = np.where([v.numeric for v in variables], 2 * spread, 1)
         contrast = (rates - (total - sums[1:]) / (n - counts[1:])) / scale
     contrast = np.where([not v.left_out for v in variables] & np.isfinite(contrast), contrast, 0)
-    families = {v.family for v in variables if v.cell}
-    grid = next((grid for grid in attempts.grids if grid.family in families), None)
+    rules = {v.rule for v in variables if v.cell}
+    grid = next((grid for grid in attempts.grids if grid.rule in rules), None)
     return Profile(level, variables, rates, base, contrast, grid)
 
 

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from analytics.clustering import ALGORITHMS
-from analytics.strategies.results import LevelFit, Solution
+from analytics.strategies.results import CHOICE, LevelFit, Solution
 from analytics.validity import matched_table, silhouette
 
 
 def title(algorithm: str) -> str:
-    return ALGORITHMS[algorithm].title
+    return "The single choice" if algorithm == CHOICE else ALGORITHMS[algorithm].title
 
 
 def solutions_at(fit: LevelFit, k: int) -> list[Solution]:
@@ -55,28 +55,12 @@ def cross_table(fit: LevelFit, first: Solution, second: Solution) -> pd.DataFram
     return matched_table(first.labels + 1, second.labels + 1, fit.weights)
 
 
-def disagreements(fit: LevelFit, first: Solution, second: Solution) -> pd.DataFrame:
-    """The training patterns that two solutions put in clusters that do not match."""
+def partners(fit: LevelFit, first: Solution, second: Solution) -> np.ndarray:
+    """For each cluster of `second`, the one of `first` that kappa matches it with. Both have k."""
     table = cross_table(fit, first, second)
-    partner = dict(zip(table.index, table.columns, strict=False))
-    a, b = first.labels + 1, second.labels + 1
-    apart = np.flatnonzero([partner.get(i) != j for i, j in zip(a, b, strict=True)])
-    found = pd.DataFrame(
-        {
-            "attempts": fit.weights[apart],
-            f"{title(first.algorithm)} cluster": a[apart],
-            f"{title(second.algorithm)} cluster": b[apart],
-            "what was done": [_describe(fit, row) for row in fit.patterns[apart]],
-        }
-    )
-    return found.sort_values("attempts", ascending=False, kind="stable")
-
-
-def _describe(fit: LevelFit, pattern: np.ndarray) -> str:
-    if fit.center is not None and fit.scale is not None:
-        pattern = pattern * fit.scale + fit.center
-    pairs = zip(fit.variables, pattern.round(6), strict=True)
-    return ", ".join(n if x == 1 else f"{n} = {x:.3g}" for n, x in pairs if x) or "none of them"
+    partner = np.empty(second.k, np.int64)
+    partner[table.columns - 1] = table.index - 1
+    return partner
 
 
 def moves_with_k(fit: LevelFit, algorithm: str) -> pd.DataFrame:
@@ -94,6 +78,6 @@ def moves_with_k(fit: LevelFit, algorithm: str) -> pd.DataFrame:
 
 def silhouettes(fit: LevelFit, solution: Solution) -> pd.DataFrame:
     """Each training pattern's silhouette with its attempts, by cluster and falling value."""
-    values = silhouette(fit.patterns, solution.labels, fit.weights)
+    values = silhouette(fit.filled(fit.patterns), solution.labels, fit.weights)
     table = pd.DataFrame({"cluster": solution.labels + 1, "value": values, "attempts": fit.weights})
     return table.sort_values(["cluster", "value"], ascending=[True, False], kind="stable")

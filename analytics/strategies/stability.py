@@ -2,27 +2,25 @@
 
 import numpy as np
 
-from analytics.clustering import ALGORITHMS
+from analytics.strategies.level_data import LevelData
 from analytics.strategies.results import LevelFit, Solution
 from analytics.strategies.settings import Settings
-from analytics.strategies.sweep import encode, pattern_index, training_patterns
+from analytics.strategies.space import Space
+from analytics.strategies.sweep import pattern_index
 from analytics.tasks import task_seed
 from analytics.validity.recovery import best_jaccard
 
 
 def stability(
-    fit: LevelFit, solution: Solution, X: np.ndarray, students: np.ndarray, settings: Settings
+    fit: LevelFit, solution: Solution, training: LevelData, settings: Settings
 ) -> np.ndarray:
     """Return each cluster's mean Jaccard overlap with its best match, over resamples of students.
 
-    X is the raw training attempts x `fit.variables`, with a code in `students` for each. A
-    resample draws students with replacement and repeats the solution's algorithm, k and theta.
+    A resample draws students with replacement and repeats the solution's algorithm, k and theta.
     """
-    index = pattern_index(fit, encode(fit, X))
-    if (index < 0).any():
-        raise ValueError("X holds attempts that the level was not fitted on.")
-    data, algorithm = training_patterns(fit), ALGORITHMS[solution.algorithm]
-    names, student = np.unique(students, return_inverse=True)
+    data, index = Space.training(fit), pattern_index(fit, training)
+    names, student = np.unique(training.students[index >= 0], return_inverse=True)
+    index = index[index >= 0]
     seed = task_seed(settings.seed, fit.level, "stability")
     rng = np.random.default_rng(seed)
     total = np.zeros(solution.labels.max() + 1)
@@ -32,6 +30,6 @@ def stability(
         drawn = np.flatnonzero(weights)
         sample = data.take(drawn, weights[drawn])
         k = min(solution.k, len(sample))
-        [again] = algorithm.solve(sample, [k], (seed + resample) % 2**32, solution.theta)
+        [again] = sample.solve(solution.algorithm, [k], (seed + resample) % 2**32, solution.theta)
         total += best_jaccard(solution.labels[drawn], again.labels, sample.weights, len(total))
     return total / settings.resamples

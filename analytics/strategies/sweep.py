@@ -1,6 +1,6 @@
 """One level's sweep: every algorithm at every k, their agreement, the null check, the choice."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -8,18 +8,21 @@ import numpy as np
 import pandas as pd
 
 from analytics.clustering import ALGORITHMS, Clusters, rock_search
-from analytics.clustering.patterns import Patterns, distinct
-from analytics.strategies import screening
-from analytics.strategies.choosing import decide, weighed_on
-from analytics.strategies.results import Agreement, LevelFit, NullCheck, Solution
+from analytics.recipe.labels import fits_any
+from analytics.strategies import families, screening, ties
+from analytics.strategies.choosing import decide
+from analytics.strategies.level_data import LevelData
+from analytics.strategies.results import CHOICE, Agreement, LevelFit, NullCheck, Solution
 from analytics.strategies.settings import Settings
+from analytics.strategies.space import Space, gathered
 from analytics.tasks import task_seed
 from analytics.validity.agreement import compare
-from analytics.validity.evidence import Bins
-from analytics.validity.null import null_p_value, shuffle_columns
+from analytics.validity.null import covariation_p
 from analytics.validity.separation import davies_bouldin
 from analytics.wording import listing
 
+CHECKED_STUDENTS = 2000
+"""The most students in the null check."""
 SHUFFLED_ATTEMPTS = 500
 """The most attempts in the shuffled copy on which the algorithms' agreement is measured."""
 
@@ -28,104 +31,145 @@ _Found = dict[str, list[tuple[int, Clusters | Exception]]]
 
 
 def fit_level(
-    level: str,
-    X: np.ndarray,
-    names: Sequence[str],
-    numeric: np.ndarray,
-    students: np.ndarray,
+    training: LevelData,
     settings: Settings,
+    left_out: Mapping[str, str] | None = None,
+    telling: Sequence[Sequence[str]] = (),
 ) -> LevelFit:
-    """Cluster one level's training attempts.
+    """Cluster one level's training attempts, whose order does not matter.
 
-    X is attempts x `names`; `numeric` marks the columns that are not 0/1, which may hold NaN;
-    `students` has a code for each row. The order of the rows does not matter.
+    `left_out` gives the reason for each variable that the whole game has shown to be unfit.
+    `telling` holds the lists of variable names, with `*`, that label rules tell attempts apart by.
     """
-    kept, dropped = screening.screen_variables(X, names, numeric, settings.rare)
-    X, numeric = X[:, kept], np.asarray(numeric, dtype=bool)[kept]
-    center, scale = screening.scaling(X, numeric) if numeric.any() else (None, None)
-    rows = screening.rescale(X, center, scale)
-    data, index = distinct(rows)
-    n_students = len(np.unique(students))
-    too_small = screening.skip_reason(len(X), n_students, len(kept), len(data), settings)
+    fit, training = _screened(training, settings, left_out or {})
+    if fit.status == "skipped":
+        return fit
+    if len(fit.families) == 1 and fit.families[0].kind == "choice":
+        return _grouped_by_choice(fit, training)
+    sizes = len(fit.variables), len(fit.families), len(fit.patterns)
+    if reason := screening.too_little_variety(*sizes, settings):
+        return replace(fit, status="skipped", reason=reason)
+
+    running = {n if _applies(fit, n) else ALGORITHMS[n].stand_in for n in settings.algorithms}
+    matches = ([j for j, n in enumerate(fit.variables) if fits_any(n, own)] for own in telling)
+    fit = replace(fit, telling=tuple(sorted({tuple(own) for own in matches if own})))
+    fit = replace(fit, algorithms=tuple(name for name in ALGORITHMS if name in running))
+    space, ks = Space.training(fit), screening.k_range(len(fit.patterns), settings)
+    found = _run(space, fit.algorithms, ks, settings)
+    solutions, notes = _solutions(space, found, settings)
+    if ks[-1] < settings.k_max:
+        notes.append(f"k stops at {ks[-1]}: the attempts show only {len(space)} distinct patterns.")
+    numbers = [v.name for v in training.on(fit.variables).variables if v.numeric]
+    notes += [
+        f"{ALGORITHMS[ALGORITHMS[name].stand_in].title} stands in for {ALGORITHMS[name].title}, "
+        f"which needs 0/1 variables: the level has {listing(numbers, most=3)}."
+        for name in settings.algorithms
+        if name not in fit.algorithms
+    ]
+    null, shuffled = None, {}
+    if settings.null_copies:
+        null = _null_check(fit, training, settings)
+        shuffled = _shuffled_kappas(fit, training, ks, settings)
+    agreements = _agreements(solutions, space.weights, shuffled)
+    fit = replace(fit, solutions=solutions, agreements=agreements, null=null, notes=tuple(notes))
+    return decide(replace(fit, evidence=_evidence(space, ks, found, settings)), settings)
+
+
+def _screened(
+    training: LevelData, settings: Settings, left_out: Mapping[str, str]
+) -> tuple[LevelFit, LevelData]:
+    """Return a fit with no solutions yet, and the attempts that have something to cluster."""
+    # A variable seen only among holdout students must not even be named to the fit.
+    seen = (np.nan_to_num(training.X) != 0).any(axis=0)
+    training = training.on([n for n, occurs in zip(training.names, seen, strict=True) if occurs])
+    unfit = {name: left_out[name] for name in training.names if name in left_out}
+    offered = training.on(
+        [v.name for v in training.variables if not (v.left_out or v.name in unfit)]
+    )
+    numeric = np.array([variable.numeric for variable in offered.variables], dtype=bool)
+    kept, dropped = screening.screen_variables(offered.X, offered.names, numeric, settings.rare)
+    found = families.on_columns(families.find_families(offered.X, offered.variables), kept)
+    data = offered.on([offered.names[j] for j in kept])
+    if kept and (blank := np.isnan(data.X).all(axis=1)).any():
+        data, training = data.rows(~blank), training.rows(~blank)
+    center, scale = screening.scaling(data.X, numeric[kept])
+    n_students = len(np.unique(data.students))
+    reason = screening.too_few_attempts(len(data), n_students, settings)
     fit = LevelFit(
-        level=level,
-        status="skipped" if too_small else "clustered",
-        reason=too_small,
-        n_attempts=len(X),
+        level=data.level,
+        status="skipped" if reason else "clustered",
+        reason=reason,
+        n_attempts=len(data),
         n_students=n_students,
-        variables=tuple(names[column] for column in kept),
-        dropped=dropped,
-        patterns=data.rows,
-        weights=data.weights.astype(np.int64),
+        variables=data.names,
+        dropped=unfit | dropped,
+        patterns=data.X,
+        weights=np.ones(len(data), np.int64),
         center=center,
         scale=scale,
         theta=settings.theta,
     )
-    if too_small:
-        return fit
-
-    order = np.lexsort((index, students))
-    rows, students = rows[order], students[order]
-    ks = screening.k_range(len(data), settings)
-    algorithms = algorithms_on(fit, settings.algorithms)
-    found = _run(fit, data, algorithms, ks, settings)
-    solutions, notes = _solutions(data, found, settings)
-    if ks[-1] < settings.k_max:
-        notes.append(f"k stops at {ks[-1]}: the attempts show only {len(data)} distinct patterns.")
-    notes += [
-        f"{ALGORITHMS[ALGORITHMS[name].stand_in].title} stands in for {ALGORITHMS[name].title}, "
-        "which needs 0/1 variables: the level has "
-        f"{listing(np.array(fit.variables)[numeric], most=3)}."
-        for name in settings.algorithms
-        if name not in algorithms
-    ]
-    null, shuffled = None, {}
-    if settings.null_copies:
-        seed = task_seed(settings.seed, level, "null")
-        p_value = null_p_value(rows, students, settings.null_copies, seed)
-        null = NullCheck(p_value, settings.null_copies, p_value <= settings.null_alpha)
-        shuffled = _shuffled_kappas(fit, rows, algorithms, ks, settings)
-    agreements = _agreements(solutions, data.weights, shuffled)
-    fit = replace(fit, solutions=solutions, agreements=agreements, null=null, notes=tuple(notes))
-    return decide(replace(fit, evidence=_evidence(fit, data, ks, found, settings)), settings)
+    rows = fit.scaled(data.X)
+    patterns, trials, weights = gathered(rows, data.trials)
+    fit = replace(fit, patterns=patterns, trials=trials, weights=weights.astype(np.int64))
+    return replace(fit, families=families.learned(found, rows, data.variables)), training
 
 
-def algorithms_on(fit: LevelFit, algorithms: Sequence[str]) -> list[str]:
-    """Return the algorithms that run on a level when these are asked for."""
-    names = {name if _applies(fit, name) else ALGORITHMS[name].stand_in for name in algorithms}
-    return [name for name in ALGORITHMS if name in names]
+def _grouped_by_choice(fit: LevelFit, training: LevelData) -> LevelFit:
+    """Give each answer a group. That is a description, so no check applies."""
+    # How often the chosen thing was done makes no further group.
+    variables = training.on(fit.variables).variables
+    answers = [v.name if v.kind == "choice" else v.family for v in variables]
+    answer_of = np.array([0, *pd.factorize(pd.Series(answers))[0] + 1])
+    given = answer_of[fit.families[0].codes(fit.patterns)]
+    labels = Space.training(fit).filled.renumber(given)
+    group_of = np.full(answer_of.max() + 1, -1)
+    group_of[given] = labels
+    model = {"groups": group_of[answer_of]}
+    solution = Solution(CHOICE, int(labels.max()) + 1, labels, np.nan, None, model)
+    reason = (
+        f"Attempts differ in a single choice ({fit.families[0].name}), so they are grouped by it. "
+        "These groups are not clusters, and no check applies to them."
+    )
+    chosen = (CHOICE, solution.k)
+    return replace(fit, status="single choice", reason=reason, solutions=(solution,), chosen=chosen)
 
 
-def encode(fit: LevelFit, X: np.ndarray) -> np.ndarray:
-    """Return raw attempts x `fit.variables` in the space of `fit.patterns`."""
-    return screening.rescale(X, fit.center, fit.scale)
+def _null_check(fit: LevelFit, training: LevelData, settings: Settings) -> NullCheck:
+    seed = task_seed(settings.seed, fit.level, "null")
+    plan = ties.plan(fit, training.rows(ties.drawn(training, CHECKED_STUDENTS, seed)))
+    rows = plan.copies.rows
+    shuffled, dealt = covariation_p(plan.copies, plan.tied, settings.null_copies, seed)
+    amount_only = shuffled <= settings.null_alpha < dealt and np.cov(rows.T)[~plan.tied].sum() > 0
+    p_value = max(shuffled, dealt)
+    return NullCheck(
+        p_value, settings.null_copies, p_value <= settings.null_alpha, bool(amount_only)
+    )
 
 
-def training_patterns(fit: LevelFit) -> Patterns:
-    return Patterns(fit.patterns, fit.weights.astype(np.float64), binary=fit.center is None)
+def pattern_index(fit: LevelFit, data: LevelData) -> np.ndarray:
+    """Return the training pattern that each attempt equals, or -1."""
+    data = data.on(fit.variables)
+    return Space.training(fit).index_of(fit.scaled(data.X), data.trials)
 
 
-def pattern_index(fit: LevelFit, rows: np.ndarray) -> np.ndarray:
-    """Return the training pattern that each encoded row equals, or -1."""
-    known = len(fit.patterns)
-    both, index = distinct(np.concatenate([fit.patterns, rows]))
-    lookup = np.full(len(both), -1)
-    lookup[index[:known]] = np.arange(known)
-    return lookup[index[known:]]
-
-
-def assign(fit: LevelFit, solution: Solution, X: np.ndarray) -> np.ndarray:
-    """Return the cluster of each raw attempt (x `fit.variables`), or -1 if it fits none.
+def assign(fit: LevelFit, solution: Solution, data: LevelData) -> np.ndarray:
+    """Return the cluster of each attempt, or -1 if it fits none or nothing is known of it.
 
     An attempt equal to a training pattern gets that pattern's cluster; the model places the rest.
     """
-    rows = encode(fit, X)
-    index = pattern_index(fit, rows)
+    data = data.on(fit.variables)
+    space, rows, trials = Space.training(fit), fit.scaled(data.X), data.trials
+    if solution.algorithm == CHOICE:
+        codes = fit.families[0].codes(rows)
+        return np.where(codes < 0, -1, solution.model["groups"][codes])
+    index = space.index_of(rows, trials)
     labels, new = solution.labels[index].astype(np.int64), index < 0
     if new.any():
         clusters = Clusters(solution.labels, solution.model, solution.theta)
-        algorithm = ALGORITHMS[solution.algorithm]
-        labels[new] = algorithm.assign(training_patterns(fit), clusters, rows[new])
+        asked = None if trials is None else trials[new]
+        labels[new] = space.assign(solution.algorithm, clusters, rows[new], asked)
+    labels[np.isnan(rows).all(axis=1)] = -1
     return labels
 
 
@@ -140,12 +184,12 @@ def solve(
     checked = replace(settings, algorithms=(algorithm,), theta=theta)
     if not _applies(fit, algorithm) or not 1 <= k <= len(fit.patterns) or not fit.variables:
         return None
-    data, k = training_patterns(fit), int(k)
+    space, k = Space.training(fit), int(k)
     seed = task_seed(settings.seed, fit.level, algorithm)
-    [clusters] = ALGORITHMS[algorithm].solve(data, [k], seed, checked.theta)
+    [clusters] = space.solve(algorithm, [k], seed, checked.theta)
     if theta is None and clusters.labels.max() + 1 > k:
         return None
-    return _solution(algorithm, k, clusters, data.rows.astype(np.float64), data.weights)
+    return _solution(algorithm, k, clusters, space.filled.rows.astype(np.float64), space.weights)
 
 
 def at_theta(fit: LevelFit, theta: float | None, settings: Settings) -> LevelFit:
@@ -155,11 +199,11 @@ def at_theta(fit: LevelFit, theta: float | None, settings: Settings) -> LevelFit
     """
     settings = replace(settings, theta=theta)
     redo = [n for n in settings.algorithms if ALGORITHMS[n].uses_theta and _applies(fit, n)]
-    if fit.status == "skipped" or settings.theta == fit.theta or not redo:
+    if not fit.swept or settings.theta == fit.theta or not redo:
         return fit
-    data = training_patterns(fit)
-    found = _run(fit, data, redo, screening.k_range(len(data), settings), settings)
-    fresh, notes = _solutions(data, found, settings)
+    space = Space.training(fit)
+    found = _run(space, redo, screening.k_range(len(space), settings), settings)
+    fresh, notes = _solutions(space, found, settings)
     kept = [s for s in fit.solutions if s.algorithm not in redo]
     solutions = tuple(sorted([*kept, *fresh], key=lambda s: list(ALGORITHMS).index(s.algorithm)))
     shuffled = {
@@ -171,7 +215,7 @@ def at_theta(fit: LevelFit, theta: float | None, settings: Settings) -> LevelFit
     fit = replace(
         fit,
         solutions=solutions,
-        agreements=_agreements(solutions, data.weights, shuffled),
+        agreements=_agreements(solutions, space.weights, shuffled),
         notes=(*notes, *(note for note in fit.notes if not note.startswith(titles))),
         theta=settings.theta,
     )
@@ -184,10 +228,10 @@ def rock_reach(fit: LevelFit, settings: Settings) -> pd.DataFrame:
     It reaches k where the value equals k. The table is empty where ROCK cannot run.
     """
     ks = pd.Index(screening.k_range(len(fit.patterns), settings), name="k")
-    if fit.status == "skipped" or not _applies(fit, "rock"):
+    if not fit.swept or not _applies(fit, "rock"):
         return pd.DataFrame(index=pd.Index([], name="theta", dtype=float), columns=ks[:0])
     seed = task_seed(settings.seed, fit.level, "rock")
-    left = rock_search.clusters_left(training_patterns(fit), seed)
+    left = rock_search.clusters_left(Space.training(fit).seen_by("rock"), seed)
     thetas = pd.Index(rock_search.THETAS, name="theta")
     return pd.DataFrame(np.maximum.outer(left, ks.to_numpy()), thetas, ks)
 
@@ -204,33 +248,26 @@ def _solution(
 
 
 def _evidence(
-    fit: LevelFit, data: Patterns, ks: range, found: _Found, settings: Settings
+    space: Space, ks: range, found: _Found, settings: Settings
 ) -> tuple[tuple[int, float], ...]:
     """Return the log evidence for one cluster and for each k, whichever algorithms are chosen."""
-    name = weighed_on(fit)
-    more = _run(fit, data, [name], [1] if name in found else [1, *ks], settings)[name]
+    name = space.fit.weighed_on
+    more = _run(space, [name], [1] if name in found else [1, *ks], settings)[name]
     tried = [(k, c) for k, c in [*more, *found.get(name, [])] if isinstance(c, Clusters)]
-    if fit.center is None:
-        return tuple((k, c.evidence) for k, c in tried if c.evidence is not None)
-    bins = Bins(data)
-    return tuple((k, bins.evidence(c.labels)) for k, c in tried)
+    return tuple((k, c.evidence) for k, c in tried if c.evidence is not None)
 
 
-def _run(
-    fit: LevelFit, data: Patterns, algorithms: Sequence[str], ks: Sequence[int], settings: Settings
-) -> _Found:
-    return {
-        name: _try_each(name, data, ks, task_seed(settings.seed, fit.level, name), settings.theta)
-        for name in algorithms
-    }
+def _run(space: Space, algorithms: Sequence[str], ks: Sequence[int], settings: Settings) -> _Found:
+    seeds = {name: task_seed(settings.seed, space.fit.level, name) for name in algorithms}
+    return {name: _try_each(name, space, ks, seed, settings.theta) for name, seed in seeds.items()}
 
 
 def _solutions(
-    data: Patterns, found: _Found, settings: Settings
+    space: Space, found: _Found, settings: Settings
 ) -> tuple[tuple[Solution, ...], list[str]]:
     """Return the solutions that have k clusters, and notes, each led by its algorithm's title."""
     solutions, notes = [], []
-    rows = data.rows.astype(np.float64)
+    rows = space.filled.rows.astype(np.float64)
     for name, tried in found.items():
         algorithm, missed = ALGORITHMS[name], []
         for k, clusters in tried:
@@ -239,7 +276,7 @@ def _solutions(
             elif clusters.labels.max() + 1 != k:
                 missed.append(k)
             else:
-                solutions.append(_solution(name, k, clusters, rows, data.weights))
+                solutions.append(_solution(name, k, clusters, rows, space.weights))
                 notes += [clusters.note] if clusters.note else []
         if missed:
             theta = "any theta" if settings.theta is None else f"theta {settings.theta:g}"
@@ -249,15 +286,15 @@ def _solutions(
 
 
 def _try_each(
-    name: str, data: Patterns, ks: Sequence[int], seed: int, theta: float | None
+    name: str, space: Space, ks: Sequence[int], seed: int, theta: float | None
 ) -> list[tuple[int, Clusters | Exception]]:
     """Solve all ks together, which lets them share work; after a failure, solve each alone."""
     try:
-        return list(zip(ks, ALGORITHMS[name].solve(data, ks, seed, theta), strict=True))
+        return list(zip(ks, space.solve(name, ks, seed, theta), strict=True))
     except (ValueError, ArithmeticError) as error:
         if len(ks) == 1:
             return [(ks[0], error)]
-        return [result for k in ks for result in _try_each(name, data, [k], seed, theta)]
+        return [result for k in ks for result in _try_each(name, space, [k], seed, theta)]
 
 
 def _agreements(
@@ -274,11 +311,16 @@ def _agreements(
 
 
 def _shuffled_kappas(
-    fit: LevelFit, rows: np.ndarray, algorithms: Sequence[str], ks: range, settings: Settings
+    fit: LevelFit, training: LevelData, ks: range, settings: Settings
 ) -> dict[_Pair, float]:
-    """Return the kappa that each pair of algorithms reaches on one shuffled copy."""
-    copy = shuffle_columns(rows, task_seed(settings.seed, fit.level, "shuffled"))
-    data = distinct(copy[:SHUFFLED_ATTEMPTS])[0]
-    found = _run(fit, data, algorithms, ks[: max(len(data) - ks[0] + 1, 0)], settings)
-    solutions = _solutions(data, found, settings)[0]
-    return {(p.k, p.first, p.second): p.kappa for p in _agreements(solutions, data.weights, {})}
+    """Return the kappa that each pair of algorithms reaches on one copy without structure."""
+    seed = task_seed(settings.seed, fit.level, "shuffled")
+    sample = training.rows(ties.drawn(training, SHUFFLED_ATTEMPTS, seed, one_each=False))
+    copies = ties.plan(fit, sample).copies
+    rows = copies.one(seed)
+    if copies.trials is not None:
+        rows = np.where(copies.trials > 0, rows, np.float32(np.nan))
+    space = Space(fit, *gathered(rows, copies.trials))
+    found = _run(space, fit.algorithms, ks[: max(len(space) - ks[0] + 1, 0)], settings)
+    solutions = _solutions(space, found, settings)[0]
+    return {(p.k, p.first, p.second): p.kappa for p in _agreements(solutions, space.weights, {})}

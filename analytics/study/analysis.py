@@ -14,13 +14,16 @@ from analytics.coding import code
 from analytics.coding.attempts import Attempts
 from analytics.errors import InputError
 from analytics.logs import Log
+from analytics.recipe.labels import telling
 from analytics.strategies.clusters import LevelClusters
 from analytics.strategies.holdout import split_students
-from analytics.strategies.profiles import level_values
+from analytics.strategies.labels import too_few_outcomes
+from analytics.strategies.level_data import LevelData
+from analytics.strategies.restating import restating
 from analytics.strategies.results import LevelFit, Solution
 from analytics.strategies.review import solutions_at
 from analytics.strategies.settings import Settings
-from analytics.strategies.sweep import encode, fit_level, pattern_index, solve
+from analytics.strategies.sweep import fit_level, pattern_index
 from analytics.strategies.trust import judge, place
 from analytics.study.carrying import carry_names
 from analytics.study.model import Override, Study
@@ -29,39 +32,6 @@ from analytics.wording import count, listing
 
 LIBRARIES = ("numpy", "numba", "scikit-learn", "scipy", "pandas")
 _SPLIT = attrgetter("seed", "holdout_share", "min_students_for_holdout")
-
-
-@dataclass(frozen=True, eq=False)
-class LevelData:
-    """One level's attempts on the variables offered to clustering: all that a task needs."""
-
-    level: str
-    X: np.ndarray
-    names: list[str]
-    numeric: np.ndarray
-    students: np.ndarray
-    holdout: np.ndarray
-
-    @classmethod
-    def of(cls, study: Study, level: str) -> "LevelData":
-        attempts, rows = study.attempts, study.attempts.rows[level]
-        columns, values = level_values(attempts, rows)
-        offered = [j for j, column in enumerate(columns) if not attempts.variables[column].left_out]
-        variables = [attempts.variables[column] for column in columns[offered]]
-        return cls(
-            level,
-            values[:, offered],
-            [variable.name for variable in variables],
-            np.array([variable.numeric for variable in variables], dtype=bool),
-            attempts.table["student"].array.codes[rows],
-            study.is_holdout[rows],
-        )
-
-    def on(self, variables: tuple[str, ...]) -> np.ndarray:
-        """The attempts on `variables`, by name. One that never occurs here is 0."""
-        at = {name: j for j, name in enumerate(self.names)}
-        padded = np.column_stack([self.X, np.zeros(len(self.X), dtype=self.X.dtype)])
-        return np.ascontiguousarray(padded[:, [at.get(name, -1) for name in variables]])
 
 
 def analyze(
@@ -101,10 +71,10 @@ def analyze(
         versions={"playlens": __version__} | {name: version(name) for name in LIBRARIES},
     )
 
-    tasks = (
-        (LevelData.of(study, level), level_settings(study, level), like.overrides.get(level))
-        for level in study.levels
-    )
+    left_out = restating(study.attempts, ~study.is_holdout)
+    left_out = {name: why for name, why in left_out.items() if not study.recipe.picks.keeps(name)}
+    study = replace(study, left_out=left_out, telling=telling(study.recipe.labels))
+    tasks = ((_Task.of(study, level), like.overrides.get(level)) for level in study.levels)
     fits, clustered, overrides = {}, {}, {}
     for fit, found, kept in run_tasks(_analyze_level, tasks, jobs, progress, len(study.levels)):
         fits[fit.level] = fit
@@ -130,41 +100,67 @@ def level_settings(study: Study, level: str) -> Settings:
     return replace(study.settings, rare=min(study.settings.rare, 1), **lifted)
 
 
+@dataclass(frozen=True, eq=False)
+class _Task:
+    """All that the work on one level needs. `holdout` and `outcomes` go with the rows of `data`."""
+
+    data: LevelData
+    holdout: np.ndarray
+    outcomes: np.ndarray
+    settings: Settings
+    left_out: dict[str, str]
+    telling: tuple[tuple[str, ...], ...]
+
+    @classmethod
+    def of(cls, study: Study, level: str) -> "_Task":
+        data = LevelData.of(study.attempts, level)
+        rows = study.attempts.rows[level]
+        holdout, outcomes = study.is_holdout[rows], study.attempts.table["outcome"].to_numpy()[rows]
+        left_out = {name: study.left_out[name] for name in data.names if name in study.left_out}
+        return cls(data, holdout, outcomes, level_settings(study, level), left_out, study.telling)
+
+    def sweep(self, theta: float | None) -> LevelFit:
+        training = self.data.rows(~self.holdout)
+        return fit_level(training, replace(self.settings, theta=theta), self.left_out, self.telling)
+
+    def apply(self, fit: LevelFit, solution: Solution | None) -> LevelClusters | None:
+        if solution is None:
+            return None
+        placed = place(fit, solution, self.data, self.holdout, self.settings.seed)
+        clusters = (
+            replace(cluster, few_outcomes=too_few_outcomes(self.outcomes[placed.members == c]))
+            for c, cluster in enumerate(judge(fit, placed, self.data, self.holdout, self.settings))
+        )
+        return replace(placed, clusters=tuple(clusters))
+
+
 def _analyze_level(
-    data: LevelData, settings: Settings, override: Override | None
+    task: _Task, override: Override | None
 ) -> tuple[LevelFit, LevelClusters | None, Override | None]:
     """Returns the override too, if it still applies."""
-    # A variable seen only among holdout students must not even be named to the fit.
-    train = data.X[~data.holdout]
-    seen = (train != 0).any(axis=0)
-    names = [name for name, kept in zip(data.names, seen, strict=True) if kept]
-    X, students = np.ascontiguousarray(train[:, seen]), data.students[~data.holdout]
-    fit = fit_level(data.level, X, names, data.numeric[seen], students, settings)
-    solution = _pick(fit, override, settings)
+    usual = task.sweep(task.settings.theta)
+    fit = _fit_for(task, usual, override)
+    solution = _pick(fit, override)
     if override and override.algorithm and not solution:
-        override, solution = None, _pick(fit, None, settings)
-    return fit, _apply(fit, solution, data, settings), override
+        fit, override, solution = usual, None, _pick(usual, None)
+    return fit, task.apply(fit, solution), override
 
 
-def _pick(fit: LevelFit, override: Override | None, settings: Settings) -> Solution | None:
+def _fit_for(task: _Task, fit: LevelFit, override: Override | None) -> LevelFit:
+    """The level's sweep at the override's theta, so that all its figures are of one theta."""
+    if fit.theta != task.settings.theta:
+        fit = task.sweep(task.settings.theta)
+    if override is None or override.theta is None or override.algorithm is None:
+        return fit
+    held = fit.solution(override.algorithm, override.k)
+    searched = fit.theta is None and held is not None and held.theta == override.theta
+    return fit if searched or fit.theta == override.theta else task.sweep(override.theta)
+
+
+def _pick(fit: LevelFit, override: Override | None) -> Solution | None:
     if override is None:
         return fit.solution(*fit.chosen) if fit.chosen else None
-    if override.algorithm is None or not fit.solutions:
-        return None
-    if override.theta is None:
-        return fit.solution(override.algorithm, override.k)
-    found = solve(fit, override.algorithm, override.k, override.theta, settings)
-    return found if found and found.labels.max() + 1 == override.k else None
-
-
-def _apply(
-    fit: LevelFit, solution: Solution | None, data: LevelData, settings: Settings
-) -> LevelClusters | None:
-    if solution is None:
-        return None
-    X = data.on(fit.variables)
-    placed = place(fit, solution, X, data.holdout, settings.seed)
-    return replace(placed, clusters=judge(fit, placed, X, data.students, data.holdout, settings))
+    return fit.solution(override.algorithm, override.k) if override.algorithm else None
 
 
 def _notes(study: Study, lost: Collection[str], unnamed: Collection[str]) -> tuple[str, ...]:
@@ -175,6 +171,9 @@ def _notes(study: Study, lost: Collection[str], unnamed: Collection[str]) -> tup
             f"No students were held out: the log has {count(len(attempts.students), 'student')}, "
             f"and a holdout needs {study.settings.min_students_for_holdout} or more."
         )
+    for reason in dict.fromkeys(study.left_out.values()):
+        names = [name for name, why in study.left_out.items() if why == reason]
+        notes.append(f"Left out, as each {reason}: {listing(names)}.")
     if lost:
         notes.append(f"Overrides that no longer apply were dropped on {listing(sorted(lost))}.")
     if unnamed:
@@ -184,23 +183,23 @@ def _notes(study: Study, lost: Collection[str], unnamed: Collection[str]) -> tup
 
 def override(study: Study, level: str, choice: Override | None) -> Study:
     """Use the user's `choice` on one level, or with None go back to the rule's."""
-    fit, settings = _editable(study, level), level_settings(study, level)
-    solution = _pick(fit, choice, settings)
+    swept = _editable(study, level)
+    task = _Task.of(study, level)
+    fit = _fit_for(task, swept, choice)
+    solution = _pick(fit, choice)
     if choice and choice.algorithm and not solution:
         raise InputError(
             f"{choice.algorithm} has no solution with {count(choice.k, 'cluster')} on level "
             f"{level}. Try another k, or for ROCK another theta."
         )
-    found = _apply(fit, solution, LevelData.of(study, level), settings)
-    return _with_level(study, fit, found, choice)
+    return _with_level(study, fit, task.apply(fit, solution), choice)
 
 
 def force(study: Study, level: str) -> Study:
     """Sweep a level that was skipped for its size, with the size limits lifted."""
     _editable(study, level)
     study = replace(study, forced=(*study.forced, level))
-    data, settings = LevelData.of(study, level), level_settings(study, level)
-    return _with_level(study, *_analyze_level(data, settings, None))
+    return _with_level(study, *_analyze_level(_Task.of(study, level), None))
 
 
 def _editable(study: Study, level: str) -> LevelFit:
@@ -232,9 +231,10 @@ def _with_level(
 
 def cluster_sizes(study: Study, fit: LevelFit, k: int) -> pd.DataFrame:
     """Training attempts and students in each cluster of each solution at one k."""
-    data = LevelData.of(study, fit.level)
-    index = pattern_index(fit, encode(fit, data.on(fit.variables)[~data.holdout]))
-    students, rows = data.students[~data.holdout], []
+    training = ~study.is_holdout[study.attempts.rows[fit.level]]
+    data = LevelData.of(study.attempts, fit.level).rows(training)
+    index = pattern_index(fit, data)
+    index, students, rows = index[index >= 0], data.students[index >= 0], []
     for solution in solutions_at(fit, k):
         members = solution.labels[index]
         for c, attempts in enumerate(np.bincount(solution.labels, fit.weights).astype(int)):

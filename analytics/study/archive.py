@@ -8,17 +8,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from analytics import __version__
 from analytics.errors import InputError
 from analytics.paths import write_atomically
+from analytics.study import format_1
 from analytics.study.codec import Decoder, Encoder
 from analytics.study.evidence import EVIDENCE, evidence_type
 from analytics.study.model import Study
 
-FORMAT = 1
+FORMAT = 2
 MOST_BYTES = 2 << 30
 MOST_CELLS = 2_000_000_000
 _DAMAGE = (zipfile.BadZipFile, zlib.error, pa.ArrowException, OSError, EOFError, RuntimeError)
@@ -88,7 +90,10 @@ def _read(archive: zipfile.ZipFile, name: str) -> Study:
         return file.read()
 
     decoder = Decoder(table)
-    study = decoder.decode(Study, json.loads(archive.read("study.json")))
+    document = json.loads(archive.read("study.json"))
+    if manifest["format"] == 1:
+        document = format_1.upgraded(document, decoder)
+    study = decoder.decode(Study, document)
     _check(study)
     for kind, document in evidence.items():
         study = study.with_evidence(kind, decoder.decode(evidence_type(kind), document))
@@ -99,6 +104,10 @@ def _check(study: Study) -> None:
     """The parts of a study must describe the same attempts."""
     attempts = study.attempts
     whole = attempts.values.shape == (len(attempts.table), len(attempts.variables))
+    whole &= attempts.trials.shape == attempts.values.shape
+    starts = attempts.events.starts
+    whole &= len(starts) == len(attempts.table) + 1 and bool((np.diff(starts) > 0).all())
+    whole &= (starts[0], starts[-1]) == (0, attempts.events.marks.shape[0])
     for level, found in study.clustered.items():
         whole &= len(found.members) == len(found.misfit) == len(attempts.rows[level])
         whole &= bool(found.members.max(initial=0) < len(found.clusters))

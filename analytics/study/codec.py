@@ -81,6 +81,8 @@ class Decoder:
     def decode(self, kind: Any, value: Any) -> Any:
         if kind is float:
             return float(value)
+        if dataclasses.is_dataclass(value) or isinstance(value, np.ndarray | sparse.csr_array):
+            return value  # a migration has made it
         if kind in (str, int, bool):
             if not isinstance(value, kind):
                 raise TypeError(f"expected {kind.__name__}, found {type(value).__name__}")

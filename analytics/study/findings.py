@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from analytics.strategies.choosing import independent
+from analytics.strategies.choosing import independent, passed_over
 from analytics.strategies.cohort import Cohort
 from analytics.strategies.labels import NO_OUTCOME
 from analytics.strategies.results import LevelFit, Solution
@@ -17,7 +17,12 @@ TRUST = (
     "A solid cluster came out again with other students and other methods. A tentative one passed "
     "some of those checks, and a weak one may be chance."
 )
+OUTDATED = (
+    "These clusters passed only an earlier check, which could take noise for clusters. Analyze the "
+    "study again before you rely on them."
+)
 _PLAIN = {
+    "unconfirmed": "Only one method ran, so no other could confirm any groups.",
     "no clear clusters": "It has no clear clusters: attempts differ no more than by chance.",
     "no agreement": "The methods did not agree on any way to group its attempts.",
     "not clustered": "It was left unclustered by choice.",
@@ -25,6 +30,8 @@ _PLAIN = {
 _STATUS = {
     "skipped": "with too few students, attempts or variables",
     "no clear clusters": "with no clear clusters",
+    "single choice": "grouped by a single choice",
+    "unconfirmed": "with no second method to confirm them",
     "no agreement": "on which the methods disagree",
     "not clustered": "left unclustered by choice",
 }
@@ -37,25 +44,39 @@ def study_finding(study: Study) -> str:
         f"{count(len(attempts.students), 'student')} made "
         f"{count(len(attempts.table), 'attempt')} on {levels}."
     )
-    statuses = Counter(study.status(level)[0] for level in study.levels)
+    statuses = Counter(_status(study, level) for level in study.levels)
     rest = listing(
         f"{statuses[status]:,} {words}" for status, words in _STATUS.items() if statuses[status]
     )
     if statuses["clustered"]:
         where = f" on {statuses['clustered']:,} of the levels, leaving {rest}" if rest else ""
-        return f"{made} {count(len(study.clusters), 'cluster')} were found{where}."
+        clusters = count((study.clusters["trust"] != "").sum(), "cluster")
+        if study.scored:
+            return f"{made} They were placed in the original study's {clusters}{where}."
+        return f"{made} {clusters} were found{where}."
+    if statuses["single choice"]:
+        return f"{made} No level has clusters: {rest}."
     if len(attempts.students) < study.settings.min_students:
         why = f"a level needs at least {count(study.settings.min_students, 'student')}"
     else:
         busiest = max(study.levels, key=lambda level: len(attempts.rows[level]))
-        why = f"{rest}. On the most played level, {busiest}: {why_not(study, busiest).rstrip('.')}"
+        why = f"{rest}. The most played level is {busiest}. {why_not(study, busiest).rstrip('.')}"
     return f"{made} Nothing is clustered: {why}. Each attempt is labelled by itself instead."
 
 
 def why_not(study: Study, level: str) -> str:
     """Why a level has no clusters, for a teacher."""
-    status, reason = study.status(level)
-    return _PLAIN.get(status, reason)
+    fit = study.fits.get(level)
+    if fit and fit.null and fit.null.amount_only and level not in study.overrides:
+        return "It has no clear clusters: attempts differ only in how much was done."
+    return _PLAIN.get(_status(study, level), study.status(level)[1])
+
+
+def _status(study: Study, level: str) -> str:
+    """A level's status, but methods cannot disagree where only one ran."""
+    status = study.status(level)[0]
+    alone = status == "no agreement" and len(study.fits[level].algorithms) == 1
+    return "unconfirmed" if alone else status
 
 
 def solution_name(solution: Solution) -> str:
@@ -74,6 +95,20 @@ def level_finding(study: Study, level: str) -> str:
             f"Level {level} uses your choice: {solution_name(solution)} (DBI {solution.dbi:.2f})."
         )
     return f"Level {level}: {reason}"
+
+
+def passed_over_finding(study: Study, level: str) -> list[str]:
+    """Why the rule did not take the lowest DBI at its k, nor the lowest of all."""
+    fit = study.fits.get(level)
+    if not fit or not fit.chosen or level in study.overrides:
+        return []
+    reasons = passed_over(fit, study.settings)
+    lower = sorted((s for s in fit.solutions if (s.algorithm, s.k) in reasons), key=lambda s: s.dbi)
+    shown = dict.fromkeys([*[s for s in lower if s.k == fit.chosen[1]][:1], *lower[:1]])
+    return [
+        f"{solution_name(s)} has a lower DBI ({s.dbi:.2f}), but {reasons[s.algorithm, s.k]}."
+        for s in shown
+    ]
 
 
 def agreement_finding(fit: LevelFit, k: int, least: float) -> str:
@@ -105,8 +140,13 @@ def profiles_finding(study: Study, level: str) -> str:
     if clusters.empty:
         return f"No attempt on level {level} fits any of its clusters."
     largest = clusters.loc[clusters["attempts"].idxmax()]
+    ways = f"Students played level {level} in {count(len(clusters), 'way')}."
+    if not study.fits[level].swept:
+        ways = (
+            f"Level {level} comes down to a single choice, with {count(len(clusters), 'answer')}."
+        )
     return (
-        f"Students played level {level} in {count(len(clusters), 'way')}. The commonest, with "
+        f"{ways} The commonest, with "
         f"{largest['attempts'] / len(study.attempts.rows[level]):.0%} of attempts, is "
         f"“{largest['name']}” ({largest['label']})."
     )
@@ -118,6 +158,7 @@ def cluster_facts(cohort: Cohort, level: str, cluster: int) -> str:
     if not row["attempts"]:
         return "Nobody in this cohort played this way."
     size = f"{count(row['attempts'], 'attempt')} by {count(row['students'], 'student')}"
+    size = f"In the whole study, all tries: {size}"
     if np.isnan(row["solved"]):
         return f"{size}."
     return f"{size}; {row['solved']:.0%} solved ({row['low']:.0%} to {row['high']:.0%})."

@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from analytics.coding.attempts import Attempts
+from analytics.coding.attempts import Attempts, Events
 from analytics.errors import InputError
 from analytics.recipe import Recipe
 from analytics.recipe.labels import SKIPPED, STOPPED, Tone
 from analytics.strategies.clusters import NO_CLUSTER, LevelClusters
 from analytics.strategies.cohort import Cohort
 from analytics.strategies.criteria import mean_intervals
+from analytics.strategies.help import level_norms
 from analytics.strategies.labels import NO_OUTCOME, NO_RULE, apply_rules, label_evidence
 from analytics.strategies.profiles import Profile, profile
 from analytics.strategies.results import LevelFit
@@ -36,7 +37,8 @@ class Override:
 def _no_attempts() -> Attempts:
     text = pd.Categorical([], categories=pd.Index([], dtype=str))
     table = pd.DataFrame({"student": text, "level": text, "attempt": 0, "outcome": 0.0})
-    return Attempts(table, sparse.csr_array((0, 0)), (), pd.DataFrame(index=text.categories), ())
+    nothing, students = sparse.csr_array((0, 0)), pd.DataFrame(index=text.categories)
+    return Attempts(table, nothing, (), students, (), Events.blank(0), nothing)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +47,11 @@ class Study:
 
     `clustered` holds the levels whose clusters are in use. `shelved` keeps named clusters that an
     override displaced, so that their names come back with them. `forced` lists the levels that the
-    user had clustered despite their size. A `scored` study holds new students, all of them
-    holdout, under another study's frozen clusters. `evidence` holds the results of the other
-    analyses by name; a study may have those alone.
+    user had clustered despite their size. `left_out` gives the reason for each variable that the
+    training attempts showed to be unfit, and `telling` the variables that the label rules went by
+    at the time. A `scored` study holds new students, all of them holdout, under another study's
+    frozen clusters. `evidence` holds the results of the other analyses by name; a study may have
+    those alone.
     """
 
     recipe: Recipe = field(default_factory=Recipe)
@@ -63,6 +67,8 @@ class Study:
     sources: tuple[str, ...] = ()
     versions: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    left_out: dict[str, str] = field(default_factory=dict)
+    telling: tuple[tuple[str, ...], ...] = ()
     evidence: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -111,6 +117,12 @@ class Study:
             return "skipped", "The study that scored these students has no such level."
         return self.fits[level].status, self.fits[level].reason
 
+    @property
+    def outdated(self) -> bool:
+        """Whether some clusters passed only a null check that was blind to the ties of coding."""
+        checks = (self.fits[level].null for level in self.clustered)
+        return any(check and check.outdated for check in checks)
+
     @cached_property
     def is_holdout(self) -> np.ndarray:
         return self.attempts.table["student"].isin(self.holdout).to_numpy()
@@ -154,6 +166,8 @@ class Study:
 
         at, students = self._cluster_row, self.attempts.table["student"].cat.codes
         evidence = self._evidence.groupby(at).mean().reindex(table.index)
+        unknown = [c.few_outcomes for found in self.clustered.values() for c in found.clusters]
+        evidence["success"] = evidence["success"].mask(np.array(unknown, dtype=bool))
         by_rule = np.asarray(apply_rules(evidence, self.recipe.labels), dtype=object)
         set_label = table.pop("set_label")
         table["label"] = set_label.where(set_label != "", by_rule)
@@ -209,6 +223,7 @@ class Study:
         bands: dict[str, Tone] = {name: tones.get(name, "neutral") for name in names}
         students, free = self.attempts.students, self.attempts.free_order
         cohort = Cohort(self.assignments, students, self.clusters, bands, self.levels, free)
+        cohort = replace(cohort, norms=level_norms(cohort))
         return replace(cohort, attempts=self.assignments.assign(band=self._bands(cohort)))
 
     def _bands(self, cohort: Cohort) -> pd.Series:

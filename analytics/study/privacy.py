@@ -37,9 +37,7 @@ def with_codes(study: Study) -> tuple[Study, pd.DataFrame]:
     table = attempts.table.assign(student=coded, start=start).iloc[order].reset_index(drop=True)
     students = attempts.students.rename(index=codes).sort_index()
     students = students[[name for name, values in students.items() if not _singles_out(values)]]
-    hidden = replace(
-        attempts, table=table, values=attempts.values[order], students=students, notes=()
-    )
+    hidden = replace(attempts.take(order), table=table, students=students, notes=())
 
     clustered = {}
     for level, found in study.clustered.items():

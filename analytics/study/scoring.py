@@ -4,18 +4,22 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import betainc
 
 from analytics.coding import code
 from analytics.errors import InputError
 from analytics.logs import Log
+from analytics.strategies.level_data import LevelData
 from analytics.strategies.trust import place
-from analytics.study.analysis import LevelData
 from analytics.study.model import Study
 from analytics.wording import count, listing
 
 POOR_FIT = 0.2
 """The share of misfits from which a level fits poorly; at most 5% of training attempts are."""
 FEW_ATTEMPTS = 10
+USUAL_MISFIT, ALPHA = 0.1, 0.05
+"""A poor fit must also be more than chance makes of this share, on any level at all. The share is
+above the training attempts', since clusters fit the attempts that they came from best."""
 
 
 def score(study: Study, log: Log) -> Study:
@@ -46,9 +50,9 @@ def score(study: Study, log: Log) -> Study:
     )
     clustered = {}
     for level in filter(set(shared).__contains__, attempts.levels):
-        data, fit, frozen = LevelData.of(new, level), study.fits[level], study.clustered[level]
-        X = data.on(fit.variables)
-        placed = place(fit, frozen.solution, X, data.holdout, study.settings.seed)
+        data, frozen = LevelData.of(attempts, level), study.clustered[level]
+        everyone = np.ones(len(data), bool)
+        placed = place(study.fits[level], frozen.solution, data, everyone, study.settings.seed)
         shown = study.clusters.loc[level, ["name", "label"]].itertuples(index=False)
         clusters = (
             replace(own, original=(name, label))
@@ -75,15 +79,29 @@ def cohort_fit(study: Study) -> pd.DataFrame:
     rows = []
     for level, found in study.clustered.items():
         held, fit = study.is_holdout[study.attempts.rows[level]], study.fits[level]
+        held = held & ((found.members >= 0) | found.misfit)
         n, members = int(held.sum()), found.members[held]
         trained = np.bincount(found.solution.labels, fit.weights) / fit.weights.sum()
         sizes = np.bincount(members[members >= 0], minlength=len(trained)) / max(n, 1)
         misfit = found.misfit[held].mean() if n else np.nan
         moved = 1 - np.minimum(trained, sizes).sum() if n else np.nan
-        verdict = "too few" if n < FEW_ATTEMPTS else "poor" if misfit >= POOR_FIT else "fits"
+        students = study.attempts.table["student"].array.codes[study.attempts.rows[level][held]]
+        verdict = _verdict(found.misfit[held], students, ALPHA / len(study.clustered))
         rows.append((level, n, found.solution.dbi, found.holdout_dbi, misfit, moved, verdict))
     columns = ["level", "attempts", "training_dbi", "holdout_dbi", "misfit", "moved", "verdict"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def _verdict(misfit: np.ndarray, students: np.ndarray, alpha: float) -> str:
+    """Students are the sample, each with their own share of misfits."""
+    if len(misfit) < FEW_ATTEMPTS:
+        return "too few"
+    if misfit.mean() < POOR_FIT:
+        return "fits"
+    student = np.unique(students, return_inverse=True)[1]
+    shares = np.bincount(student, misfit) / np.bincount(student)
+    p = betainc(shares.sum(), len(shares) - shares.sum() + 1, USUAL_MISFIT)
+    return "poor" if p <= alpha else "unclear"
 
 
 def fit_finding(study: Study) -> str:
@@ -94,7 +112,13 @@ def fit_finding(study: Study) -> str:
     if judged.empty:
         return f"{who} made too few attempts to check the clusters against."
     poor = judged.loc[judged["verdict"] == "poor", "level"]
-    text = f"{who} fit the clusters on {len(judged) - len(poor)} of {count(len(judged), 'level')}."
+    verdicts = judged["verdict"].value_counts()
+    fitting, unclear = verdicts.get("fits", 0), verdicts.get("unclear", 0)
+    text = f"{who} fit the clusters on {fitting:,} of {count(len(judged), 'level')}."
     if len(poor):
         text += f" On {listing(poor)}, {POOR_FIT:.0%} or more of their attempts fit no cluster."
+    if unclear:
+        text += f" On {unclear:,} they fit less well, but chance could explain it."
+    if unjudged := len(table) - len(judged):
+        text += f" On {unjudged:,} more they made too few attempts to judge."
     return text

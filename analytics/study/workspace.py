@@ -14,6 +14,7 @@ from typing import Any
 from analytics.errors import InputError
 from analytics.paths import private_dir, write_atomically
 from analytics.recipe import Recipe
+from analytics.recipe.labels import telling
 from analytics.strategies.settings import Settings
 from analytics.study.model import Study
 
@@ -151,6 +152,7 @@ class Workspace:
         changed = {
             "the log": self.uploads() and self.recall("analyzed") != self.fingerprint(),
             "the recipe": relabelled(study, recipe).recipe != recipe,
+            "the variables that labels go by": telling(recipe.labels) != study.telling,
             "the settings": self.settings != study.settings,
         }
         if study.scored:

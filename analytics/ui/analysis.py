@@ -10,7 +10,7 @@ from analytics.errors import InputError
 from analytics.recipe import Recipe
 from analytics.samples import Sample
 from analytics.strategies.settings import Settings
-from analytics.study import Study, analyze, open_study
+from analytics.study import Study, analyze, findings, open_study
 from analytics.study.workspace import LOG
 from analytics.ui import session, widgets
 from analytics.ui.text import md
@@ -65,14 +65,18 @@ def require_study() -> Study:
             st.info("There is nothing to show yet. Open a sample or upload a log first.")
             st.page_link(session.page("home"), label="Go to the start", icon=":material/home:")
         st.stop()
-    if found and (changed := found.stale(study)):
+    changed = found.stale(study) if found else []
+    if changed:
         st.warning(
             f"These results are out of date: {listing(changed)} changed after the analysis. "
             "Analyzing again keeps your names and overrides wherever they still apply."
         )
-        if st.button("Analyze again", type="primary"):
-            run()
-            st.rerun()
+    elif study.outdated:
+        st.warning(findings.OUTDATED)
+    can_redo = changed or (found and study.outdated and not study.scored)
+    if can_redo and st.button("Analyze again", type="primary"):
+        run()
+        st.rerun()
     return study
 
 

@@ -9,7 +9,10 @@ from analytics.charts import patterns_mirror as charts
 from analytics.sequences import Activity, Mirror, working_styles
 from analytics.ui import session, text, widgets
 
-_SIGNS = "These are prompts for a conversation: work done outside the logged tools is not seen."
+_SIGNS = (
+    "These are rules of thumb that have not been validated, and prompts for a conversation: work "
+    "done outside the logged tools is not seen."
+)
 
 
 def _mirror(activity: Activity, prefix: str, as_of: bool = False) -> Mirror:
@@ -47,7 +50,7 @@ def _kinds(activity: Activity) -> str:
 
 def _signs(signs: pd.DataFrame) -> None:
     if len(signs):
-        st.subheader("Signs of trouble")
+        st.subheader("Signs of trouble, by rules of thumb")
         widgets.table(signs, wide=["detail"])
         st.caption(_SIGNS)
 
@@ -61,7 +64,7 @@ def learner(activity: Activity, prefix: str) -> None:
     with lead:
         text.finding(mirror.learner_finding(group, student))
     own = mirror.signs[(mirror.signs["group"] == group) & (mirror.signs["student"] == student)]
-    text.lines(f"{sign.sign}: {sign.detail}." for sign in own.itertuples())
+    text.lines(f"{sign.sign} (a rule of thumb): {sign.detail}." for sign in own.itertuples())
     st.subheader("Share of the work")
     widgets.chart(charts.shares_figure(mirror, group, student), alt="Shares of the events")
     st.caption("The other members are not named here, so this view can be shown to the learner.")

@@ -71,7 +71,7 @@ def picker(attempts: Attempts, recipe: Recipe, editable: bool) -> None:
         {
             "Use": [not variable.left_out for variable in attempts.variables],
             "Variable": list(attempts.columns),
-            "Rule": [variable.family for variable in attempts.variables],
+            "Rule": [variable.rule for variable in attempts.variables],
             "All attempts": shown_rates(rates(attempts, by_level=False)["all"], attempts),
             "This level": shown_rates(rates(attempts)[level], attempts),
             "On this level": _fates(attempts, level),

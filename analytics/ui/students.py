@@ -71,7 +71,8 @@ def cluster_card(study: Study, level: str, cluster: int, key: str = "") -> None:
     cohort = study.cohort
     row = cohort.clusters.loc[level, cluster]
     colour = label_colours(cohort.bands)[row["label"]]
-    text.titled(f"{cluster}. {row['name']}", row["label"], colour, f"· {row['trust']}")
+    trust = f"· {row['trust']}" if row["trust"] else ""
+    text.titled(f"{cluster}. {row['name']}", row["label"], colour, trust)
     figure = profile_figure(study.profiles[level], cluster)
     widgets.chart(figure, f"profile:{key}:{cluster}", f"Profile of cluster {cluster}")
     text.lines([row["summary"]])

@@ -1,7 +1,6 @@
 """How good, how alike and how stable clusters are: functions of arrays."""
 
 from analytics.validity.agreement import adjusted_rand, cohen_kappa, kappa, matched_table
-from analytics.validity.null import null_p_value, shuffle_columns
 from analytics.validity.recovery import best_jaccard
 from analytics.validity.separation import dbi, silhouette
 
@@ -12,7 +11,5 @@ __all__ = [
     "dbi",
     "kappa",
     "matched_table",
-    "null_p_value",
-    "shuffle_columns",
     "silhouette",
 ]

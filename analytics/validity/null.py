@@ -1,79 +1,72 @@
-"""The null check: is there more structure than in copies whose columns are shuffled?
+"""The null check: is there more structure than in copies that the same coding could have made?
 
-Groups of rows with different rates make variables vary together, and shuffling each column
-removes exactly that. The statistic is the sum of squared covariances between variables.
+Groups of attempts with different rates make variables vary together, and the copies remove just
+that. Structure must stand out from both the shuffled copies and the dealt ones.
 """
 
+from collections.abc import Callable
+
 import numpy as np
-from numba import njit
 
-from analytics.clustering.kernels import kernel, random_state, uniform
+from analytics.validity.copies import Copies
 
-MOST_ROWS = 2000
 MOST_VARIABLES = 100
 
-
-def shuffle_columns(X: np.ndarray, seed: int) -> np.ndarray:
-    """Return a copy of X in which each column is shuffled by itself."""
-    return np.random.default_rng(seed).permuted(X, axis=0)
+_Summary = Callable[[np.ndarray], np.ndarray]
+"""From copies x variables x attempts to a number, or a row of numbers, for each copy."""
 
 
-def null_p_value(
-    X: np.ndarray, students: np.ndarray | None = None, copies: int = 199, seed: int = 0
-) -> float:
-    """Return the share of copies, X among them, whose variables vary together as much as X's.
+def covariation_p(copies: Copies, tied: np.ndarray, count: int, seed: int) -> tuple[float, float]:
+    """Return p against `count` shuffled copies, and against as many dealt ones.
 
-    One row is drawn for each student, because a student who repeats an attempt would otherwise
-    look like a cluster. The draw goes by position: sort the rows if their order should not matter.
-    Large data is cut to `MOST_ROWS` rows and the `MOST_VARIABLES` variables that vary most.
+    The statistic sums squared covariances over the pairs that `tied` (variables x variables)
+    leaves, among the `MOST_VARIABLES` that vary most. Against dealt copies, a covariance counts
+    only as far as it lies outside the range from 0 to their mean: actions that come in bursts
+    loosen the tie that length makes, and are no sign of groups.
     """
-    order = np.random.default_rng(seed).permutation(len(X))
-    if students is not None:
-        order = order[np.sort(np.unique(students[order], return_index=True)[1])]
-    rows = X[order[:MOST_ROWS]].astype(np.float64)
-    if len(rows) < 2:
-        return 1.0
-    varied = np.argsort(-rows.var(axis=0).round(12), kind="stable")[:MOST_VARIABLES]
-    columns = rows.T[varied]
-    # Measured from the median, a 0/1 column has few entries to shuffle.
-    columns -= np.sort(columns, axis=1)[:, [len(rows) // 2]]
-    columns = np.ascontiguousarray(columns / (np.abs(columns).max() or 1), dtype=np.float32)
-    return (1 + _copies_as_high(columns, copies, random_state(seed))) / (1 + copies)
+    spread = copies.rows.var(axis=0, dtype=float).round(9)
+    varied = np.sort(np.argsort(-spread, kind="stable")[:MOST_VARIABLES])
+    first, second = np.nonzero(np.triu(~tied[np.ix_(varied, varied)]))
+    if len(copies.rows) < 2 or not len(first):
+        return 1.0, 1.0
+
+    def covariances(batch: np.ndarray) -> np.ndarray:
+        if len(varied) < batch.shape[1]:
+            batch = batch[:, varied]
+        n = batch.shape[2]
+        sums = (batch @ np.ones(n, np.float32)).astype(float)
+        products = (batch @ batch.transpose(0, 2, 1))[:, first, second]
+        return products - sums[:, first] * sums[:, second] / n
+
+    shuffled = _p((_summaries(copies, covariances, count, seed, dealt=False) ** 2).sum(axis=1))
+    if not copies.amounts_matter:
+        return shuffled, shuffled
+    found = _summaries(copies, covariances, count, seed, dealt=True)
+    usual = found.mean(axis=0)
+    beyond = found - found.clip(np.minimum(usual, 0), np.maximum(usual, 0))
+    return shuffled, _p((beyond**2).sum(axis=1))
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc"})
-def _covariation(columns: np.ndarray, sums: np.ndarray) -> float:
-    """Return the sum over pairs of variables of their squared covariance, times n to the fourth."""
-    total, n = 0.0, columns.shape[1]
-    for a in range(len(columns)):
-        for b in range(a):
-            product = np.float32(0)
-            for i in range(n):
-                product += columns[a, i] * columns[b, i]
-            total += (n * np.float64(product) - sums[a] * sums[b]) ** 2
-    return total
+def closeness_p(copies: Copies, centres: np.ndarray, count: int, seed: int) -> float:
+    """Return p for how close attempts lie to `centres`: the higher, of both kinds of copy."""
+    table = centres.astype(np.float32)
+    offsets = (table**2).sum(axis=1)[:, None]
+
+    def closeness(batch: np.ndarray) -> np.ndarray:
+        nearest = (2 * (table @ batch) - offsets).max(axis=1).sum(axis=1, dtype=float)
+        return nearest - np.einsum("cvn,cvn->cv", batch, batch).sum(axis=1, dtype=float)
+
+    kinds = (False, True) if copies.amounts_matter else (False,)
+    return max(_p(_summaries(copies, closeness, count, seed, dealt)) for dealt in kinds)
 
 
-@kernel
-def _copies_as_high(columns: np.ndarray, copies: int, state: np.ndarray) -> int:
-    """Count the shuffled copies of `columns` (variables x rows) with at least its covariation."""
-    width, n = columns.shape
-    entries, counts = np.zeros((width, n)), np.zeros(width, dtype=np.int64)
-    sums, places, copy = np.zeros(width), np.arange(n), np.zeros((width, n), dtype=np.float32)
-    for j in range(width):
-        for value in columns[j]:
-            if value != 0:
-                entries[j, counts[j]] = value
-                counts[j] += 1
-                sums[j] += value
-    observed, high = _covariation(columns, sums), 0
-    for _ in range(copies):
-        for j in range(width):
-            for i in range(n):
-                copy[j, i] = 0
-            for i in range(counts[j]):
-                swap = i + int(uniform(state) * (n - i))
-                places[i], places[swap] = places[swap], places[i]
-                copy[j, places[i]] = entries[j, i]
-        high += _covariation(copy, sums) >= observed * (1 - 1e-6)
-    return high
+def _summaries(copies: Copies, summary: _Summary, count: int, seed: int, dealt: bool) -> np.ndarray:
+    """Return the summary of the real attempts, then those of the copies."""
+    real = np.ascontiguousarray(copies.rows.T[None], dtype=np.float32)
+    return np.concatenate([summary(real), *map(summary, copies.batches(count, seed, dealt))])
+
+
+def _p(statistics: np.ndarray) -> float:
+    """The share that reach the first, itself included. Rounding must not break a tie."""
+    real = statistics[0]
+    return float(np.mean(statistics >= real - 1e-5 * abs(real) - 1e-6))

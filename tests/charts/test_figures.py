@@ -20,7 +20,7 @@ def test_every_figure_is_valid_and_has_data(sample):
         *(draw() for draw in study_figures(sample).values()),
         map_figure(window, selected=3, follow=["Sim_001"]),
         tuning.dbi_figure(fit, 3, {"In use": used}),
-        tuning.kappa_figure(fit, 3, sample.settings.algorithms),
+        tuning.kappa_figure(fit, 3),
         tuning.evidence_figure(fit),
         tuning.reach_figure(rock_reach(fit, sample.settings)),
         agreement.kappa_curves(review.with_pairs(review.agreement_rows([fit])), 3, 0.8),

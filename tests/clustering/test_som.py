@@ -6,7 +6,8 @@ import pytest
 from analytics.clustering import SOM
 from analytics.clustering.kernels import padded
 from analytics.clustering.patterns import Patterns
-from analytics.clustering.som_kernel import line_grid, train
+from analytics.clustering.som_kernel import train
+from analytics.clustering.som_search import line_grid
 from tests.reference import NAMES, load
 
 
@@ -40,7 +41,7 @@ def test_training_equals_kohonen_from_the_same_start_and_order(name, version):
     table = np.zeros((X.shape[1], padded(k)))
     table[:, :k] = (case["init"] - data.origin).T
     schedule = np.array([*case["alpha"], *case["radius"]], dtype=float)
-    train(data.sparse, table, line_grid(k)[0], np.array(case["row_order"]), schedule)
+    train(data.sparse, table, line_grid(k)[0], np.array(case["row_order"]), schedule, np.zeros(0))
     np.testing.assert_allclose(table[:, :k].T + data.origin, case["codes"], rtol=0, atol=1e-10)
 
 

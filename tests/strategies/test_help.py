@@ -21,7 +21,8 @@ def test_each_signal_with_its_level_and_reason():
         ["once", "b", "Not solved yet"],
     ]
     assert flagged["reason"][0] == (
-        "Has not solved level b, their latest, in 3 tries. Of the 9 who played it, 6 solved it."
+        "Has not solved level b, their latest, in 3 tries. Of all 9 in the study who played it, 6 "
+        "solved it."
     )
 
 

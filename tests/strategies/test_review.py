@@ -10,7 +10,7 @@ def test_disagreeing_attempts_are_those_off_the_diagonal(small):
     fit = small.fits["1-1"]
     for pair in fit.agreements:
         a, b = fit.solution(pair.first, pair.k), fit.solution(pair.second, pair.k)
-        apart = review.disagreements(fit, a, b)["attempts"].sum()
+        apart = fit.weights[review.partners(fit, a, b)[b.labels] != a.labels].sum()
         assert 100 * (1 - apart / fit.n_attempts) == pytest.approx(pair.percent)
     assert min(pair.percent for pair in fit.agreements) < 100
 

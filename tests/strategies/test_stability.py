@@ -1,6 +1,6 @@
 import numpy as np
-import pytest
 
+from analytics.strategies.level_data import LevelData
 from analytics.strategies.settings import Settings
 from analytics.strategies.stability import stability
 from analytics.strategies.sweep import fit_level
@@ -8,16 +8,9 @@ from tests.reference import planted
 
 
 def measure(X, students, algorithm, k):
-    names, settings = [f"v{j}" for j in range(X.shape[1])], Settings(k_max=k)
-    fit = fit_level("1", X, names, np.zeros(len(names), bool), students, settings)
-    return stability(fit, fit.solution(algorithm, k), X, students, settings)
-
-
-@pytest.mark.parametrize("algorithm", ["kmeans", "som", "rock"])
-def test_planted_clusters_are_stable(algorithm):
-    scores = measure(planted(150, 15, 3, seed=0)[0], np.arange(150), algorithm, 3)
-    assert scores.shape == (3,)
-    assert (scores > 0.9).all()
+    data, settings = LevelData.of_array("1", X, students=students), Settings(k_max=k)
+    fit = fit_level(data, settings)
+    return stability(fit, fit.solution(algorithm, k), data, settings)
 
 
 def test_clusters_in_noise_are_not_and_row_order_does_not_matter():

@@ -6,6 +6,7 @@ from sklearn.metrics import adjusted_rand_score, davies_bouldin_score
 
 from analytics.clustering import ALGORITHMS, kmeans_search
 from analytics.strategies import sweep
+from analytics.strategies.level_data import LevelData
 from analytics.strategies.settings import Settings
 from analytics.tasks import run_tasks
 from analytics.validity import kappa
@@ -16,10 +17,12 @@ X, TRUTH = planted(160, 12, 3, seed=0, p=0.85)
 
 
 def fit_rows(X, settings=SETTINGS, students=None, numeric=()):
-    names = [f"v{j}" for j in range(X.shape[1])]
     students = np.arange(len(X)) * 3 // 4 if students is None else students
-    mask = np.isin(np.arange(len(names)), numeric)
-    return sweep.fit_level("2-11", X.astype(np.float32), names, mask, students, settings)
+    return sweep.fit_level(LevelData.of_array("2-11", X, numeric, students), settings)
+
+
+def assign(fit, solution, rows):
+    return sweep.assign(fit, solution, LevelData.of_array("2-11", rows))
 
 
 def summary(fit):
@@ -35,12 +38,12 @@ def fit():
 def test_planted_clusters_are_found(fit):
     assert (fit.status, fit.chosen[1]) == ("clustered", 3)
     assert [k for k, _ in fit.evidence] == list(range(1, 11))
-    assert kappa(sweep.assign(fit, fit.solution(*fit.chosen), X), TRUTH) > 0.9
+    assert kappa(assign(fit, fit.solution(*fit.chosen), X), TRUTH) > 0.9
     assert (fit.n_attempts, fit.n_students, fit.weights.sum()) == (160, 120, 160)
 
 
 def test_figures_equal_those_of_the_attempts_themselves(fit):
-    labels = {(s.algorithm, s.k): sweep.assign(fit, s, X) for s in fit.solutions}
+    labels = {(s.algorithm, s.k): assign(fit, s, X) for s in fit.solutions}
     for s in fit.solutions:
         assert s.dbi == pytest.approx(davies_bouldin_score(X, labels[s.algorithm, s.k]), abs=1e-3)
     assert sum(pair.second != "latent" for pair in fit.agreements) == 27
@@ -112,7 +115,7 @@ def test_variables_in_five_attempts_or_all_but_five_are_dropped():
         (X[:24], np.arange(24), "24 attempts"),
         (X[:, :2], None, "2 variables"),
         (X[:, :0], None, "0 variables"),
-        (np.eye(3)[TRUTH], None, "3 distinct patterns"),
+        (np.tile(np.eye(3)[TRUTH], 2), None, "3 distinct patterns"),
     ],
 )
 def test_a_small_level_is_skipped_with_its_reason(rows, students, reason):
@@ -124,7 +127,7 @@ def test_a_small_level_is_skipped_with_its_reason(rows, students, reason):
 
 
 def test_k_stops_at_half_the_patterns():
-    few = fit_rows(np.eye(7)[np.arange(70) % 7])
+    few = fit_rows(np.tile(np.eye(7), 2)[np.arange(70) % 7])
     assert {s.k for s in few.solutions} == {2, 3}
     assert "ROCK did not reach k = 2 or 3 at any theta." in few.notes
     assert sweep.solve(few, "kmeans", 8, None, SETTINGS) is None
@@ -145,22 +148,22 @@ def test_one_failed_k_leaves_a_note_and_the_rest_go_on(monkeypatch):
     assert [s.k for s in result.solutions if s.algorithm == "kmeans"] == [2, 3, *range(5, 11)]
 
 
-def test_numeric_variables_are_scaled_filled_and_get_stand_ins():
+def test_numeric_variables_are_scaled_and_get_stand_ins():
     seconds = np.random.default_rng(0).normal(1000 + 500 * TRUTH, 50)
     seconds[:4] = np.nan
     raw = np.column_stack([X, seconds, np.full(160, np.nan), np.full(160, 7)])
     mixed = fit_rows(raw, numeric=[12, 13, 14])
-    assert set(mixed.dropped) == {"v13", "v14"}
-    assert {s.algorithm for s in mixed.solutions} == {"kmeans", "som", "gaussian", "ward"}
+    assert set(mixed.dropped) == {"v14"}
+    assert {s.algorithm for s in mixed.solutions} == {"kmeans", "som", "latent", "ward"}
     assert mixed.chosen[1] == 3
     assert any("Ward stands in for ROCK" in note and "v12" in note for note in mixed.notes)
     assert sweep.solve(mixed, "rock", 3, 0.5, SETTINGS) is None
-    rows = sweep.encode(mixed, raw[:, :13])
-    assert (rows[:4, 12] == 0).all()
+    rows = mixed.scaled(raw[:, :13])
+    assert np.isnan(rows[:4, 12]).all()
     assert rows[4:, 12].std() == pytest.approx(0.5)
-    assert (sweep.pattern_index(mixed, rows) >= 0).all()
+    assert (sweep.pattern_index(mixed, LevelData.of_array("2-11", raw)) >= 0).all()
     later = raw[:, :13] + np.eye(13)[12]
-    assert kappa(sweep.assign(mixed, mixed.solution("som", 3), later), TRUTH) > 0.95
+    assert kappa(assign(mixed, mixed.solution("som", 3), later), TRUTH) > 0.95
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
@@ -168,9 +171,9 @@ def test_new_attempts_go_by_the_model(algorithm):
     fit = fit_rows(X, Settings(algorithms=algorithm, k_max=3, null_copies=0))
     solution = fit.solution(algorithm, 3)
     new, truth = planted(200, 12, 3, seed=5, p=0.85)
-    assert (sweep.assign(fit, solution, fit.patterns) == solution.labels).all()
-    assert kappa(sweep.assign(fit, solution, new), truth) > 0.9
-    assert sweep.assign(fit, solution, new[:0]).shape == (0,)
+    assert (assign(fit, solution, fit.patterns) == solution.labels).all()
+    assert kappa(assign(fit, solution, new), truth) > 0.9
+    assert assign(fit, solution, new[:0]).shape == (0,)
 
 
 def test_solving_again_repeats_the_sweep(fit):
@@ -198,5 +201,5 @@ def test_a_large_level_samples_for_rock_and_says_so():
     large = fit_rows(rows, Settings(k_max=3))
     assert sum("ROCK merged a sample" in note for note in large.notes) == 1
     new, new_truth = planted(300, 30, 3, seed=1, p=0.85)
-    labels = sweep.assign(large, large.solution("rock", 3), np.vstack([rows, new]))
+    labels = assign(large, large.solution("rock", 3), np.vstack([rows, new]))
     assert kappa(labels, np.concatenate([truth, new_truth])) > 0.95

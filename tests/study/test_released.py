@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 import analytics as pl
-from analytics.study.archive import FORMAT
+from analytics.study import findings
 from analytics.study.evidence import EVIDENCE
 from tests import games
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+@pytest.mark.parametrize("version", [1])
 def test_a_study_of_each_format_opens_whole(version):
     path = Path(__file__).with_name("released") / f"format-{version}-simulated.playlens"
     study = pl.open_study(path)
@@ -29,3 +29,12 @@ def test_a_study_of_each_format_opens_whole(version):
     recipe = pl.Recipe.from_toml(study.recipe.to_toml())
     scored = pl.score(study, pl.read_log(games.planted(), recipe))
     assert scored.assignments["cluster"].tolist() == expected["cluster"].tolist()
+
+
+def test_clusters_that_passed_only_the_old_check_ask_to_be_analyzed_again(small):
+    study = pl.open_study(Path(__file__).with_name("released") / "format-1-simulated.playlens")
+    assert study.outdated and findings.OUTDATED in pl.report(study)
+    again = pl.analyze(study)
+    assert not again.outdated
+    assert again.clusters.loc["1-1", 1]["name"] == "Experts"
+    assert again.fits["1-1"].null == small.fits["1-1"].null
