@@ -36,7 +36,7 @@ else:
         first = in_use.k if in_use else k
         k = widgets.kept(k_side.select_slider, "Clusters, k", f"k:{level}", first, ks)
     with lead:
-        text.finding(findings.agreement_finding(fit, k, least))
+        text.finding(findings.agreement_finding(fit, k, least, in_use))
         if not in_use:
             text.lines([findings.level_finding(study, level)])
     by_k, crossed, dispute, rising, shape, som, everything = st.tabs(

@@ -93,7 +93,8 @@ def tuner() -> None:
         widgets.chart(tuning.dbi_figure(fit, k, marks), "dbi", "DBI by k for each algorithm")
     with matrix:
         widgets.chart(tuning.kappa_figure(fit, k), "kappa", "Kappa matrix")
-    text.lines([findings.agreement_finding(fit, k, settings.min_kappa)])
+    shown = in_use if in_use and same(in_use, fit.solution(in_use.algorithm, k)) else None
+    text.lines([findings.agreement_finding(fit, k, settings.min_kappa, shown)])
     weighed, sized = st.columns([2, 3])
     with weighed:
         widgets.chart(tuning.evidence_figure(swept), "evidence", "Evidence by k")

@@ -136,7 +136,7 @@ def _review(study: Study) -> Iterator[Section]:
             k = used.k if used else fit.solutions[0].k
             curves = dbi_figure(fit, k, {"In use": used} if used else {})
             kappas = kappa_figure(fit, k)
-            agreed = findings.agreement_finding(fit, k, study.settings.min_kappa)
+            agreed = findings.agreement_finding(fit, k, study.settings.min_kappa, used)
             why = [
                 findings.level_finding(study, level),
                 *findings.passed_over_finding(study, level),

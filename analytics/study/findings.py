@@ -111,21 +111,31 @@ def passed_over_finding(study: Study, level: str) -> list[str]:
     ]
 
 
-def agreement_finding(fit: LevelFit, k: int, least: float) -> str:
+def agreement_finding(fit: LevelFit, k: int, least: float, used: Solution | None = None) -> str:
+    """How far the algorithms agree at k; first of all with `used`, if that is at this k."""
     pairs = [pair for pair in fit.agreements if pair.k == k and not np.isnan(pair.kappa)]
     if not pairs:
         found = listing(title(solution.algorithm) for solution in solutions_at(fit, k))
         return f"At k = {k} there is nothing to compare: " + (
             f"only {found} has a solution." if found else "no algorithm has a solution."
         )
-    best = max(pairs, key=lambda pair: (independent(pair.first, pair.second), pair.kappa))
-    alike = any(not independent(pair.first, pair.second) for pair in pairs)
-    unlike = "Of the independent ones, " * (alike and len(pairs) > 1)
+    own = used.algorithm if used and used.k == k else None
+    behind = [pair for pair in pairs if own in (pair.first, pair.second)]
+    best = max(behind or pairs, key=lambda pair: (independent(pair.first, pair.second), pair.kappa))
+    if own and behind:
+        other = best.second if best.first == own else best.first
+        closest = f"The solution in use, from {title(own)}, agrees most with {title(other)}"
+    else:
+        closest = f"{title(best.first)} and {title(best.second)} agree most"
+    if not independent(best.first, best.second):
+        closest += ", though they minimise the same error"
+    elif any(not independent(pair.first, pair.second) for pair in behind or pairs):
+        closest += ", of the independent algorithms"
     agreeing = sum(pair.kappa >= least for pair in pairs)
     text = (
         f"At k = {k}, {agreeing} of {count(len(pairs), 'pair')} of algorithms reach kappa "
-        f"{least:.2f}. {unlike}{title(best.first)} and {title(best.second)} agree most: kappa "
-        f"{best.kappa:.2f}, with {best.percent:.0f}% of attempts in matching clusters."
+        f"{least:.2f}. {closest}: kappa {best.kappa:.2f}, with {best.percent:.0f}% of training "
+        "attempts in matching clusters."
     )
     if not np.isnan(best.shuffled_kappa):
         text += f" On shuffled data they reach {best.shuffled_kappa:.2f}."

@@ -108,7 +108,7 @@ def test_every_figure_on_tune_and_agreement(study, moved):
         pairs.groupby(["first", "second"], sort=False), curves[::2], curves[1::2], strict=True
     ):
         np.testing.assert_allclose([line.y, dotted.y], own[["kappa", "shuffled_kappa"]].T)
-    said = float(re.search(r"agree most: kappa (\S+),", findings.agreement_finding(fit, k, 0.8))[1])
+    said = float(re.search(r": kappa (\S+),", findings.agreement_finding(fit, k, 0.8, used))[1])
     assert said in pairs.query("k == @k")["kappa"].round(2).tolist()
 
 
