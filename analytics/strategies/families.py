@@ -59,7 +59,8 @@ def find_families(X: np.ndarray, variables: Sequence[Variable]) -> list[Family]:
             rivals[rule if name != rule else ""].append(family)
     for source, candidates in rivals.items():
         present = np.column_stack([(X[:, f.columns] == 1).any(axis=1) for f in candidates])
-        for group in _exclusive_groups(present):
+        sizes, marks = present.sum(axis=0), present.astype(np.float32)
+        for group in exclusive_groups(marks.T @ marks, np.outer(sizes, sizes) / max(len(X), 1)):
             if len(group) == 1:
                 families.append(candidates[group[0]])
             else:
@@ -69,23 +70,25 @@ def find_families(X: np.ndarray, variables: Sequence[Variable]) -> list[Family]:
     return sorted(families, key=lambda family: family.columns)
 
 
-def _exclusive_groups(present: np.ndarray) -> list[list[int]]:
-    """Part the columns of a mask into groups of which no row has two, where chance would not."""
-    n, width = present.shape
-    sizes = present.sum(axis=0)
+def exclusive_groups(together: np.ndarray, expected: np.ndarray) -> list[list[int]]:
+    """Part variables into groups of which no attempt has two, where chance would not do that.
+
+    Both tables are variables x variables: the attempts that have both, and those that would.
+    """
+    width = len(together)
     groups: list[list[int]] = []
-    covered = np.zeros((width, n), bool)
-    for j in np.argsort(-sizes, kind="stable").tolist():
-        free = np.flatnonzero(~covered[: len(groups), present[:, j]].any(axis=1))
+    met = np.zeros((width, width), bool)
+    for j in np.argsort(-together.diagonal(), kind="stable").tolist():
+        free = np.flatnonzero(~met[: len(groups), j])
         if not len(free):
             groups.append([])
         place = free[0] if len(free) else len(groups) - 1
         groups[place].append(j)
-        covered[place] |= present[:, j]
+        met[place] |= together[j] > 0
     found = []
     for group in groups:
-        expected = (sizes[group].sum() ** 2 - (sizes[group] ** 2).sum()) / (2 * max(n, 1))
-        if expected >= _SURPRISE + log(comb(width, len(group))):
+        collisions = np.triu(expected[np.ix_(group, group)], 1).sum()
+        if collisions >= _SURPRISE + log(comb(width, len(group))):
             found.append(group)
         else:
             found += [[j] for j in group]

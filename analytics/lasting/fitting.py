@@ -1,0 +1,223 @@
+"""Fitting the model by EM, from a given start."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+
+import numpy as np
+
+from analytics.lasting import answers_kernel, rates_kernel
+from analytics.lasting.model import Scorer, padded
+from analytics.lasting.panel import NEW_LEVEL, Panel
+from analytics.lasting.questions import NUMBER, Questions
+from analytics.lasting.rates_kernel import Terms
+from analytics.lasting.results import Model
+
+_FIRST_STAY, _FIRST_TWIN = 0.9, 0.3
+_FIRST_LAPSES = (0.08, 0.4)  # at a new level, and at a retry
+_FIRST_STEPS = 3
+_TWINS_EVERY = 4  # passes; weighing them is slow, and they change slowly
+_MOVE_PRIOR, _LAPSE_PRIOR, _LEVEL_PRIOR = 0.1, 10.0, 10.0
+"""Attempts added to each move, to each strategy's lapses, and to a level's mix of strategies."""
+
+
+@dataclass(eq=False)
+class State:
+    """All that EM changes. `first`, `moves` and `lapses` are as in `Model`.
+
+    `shares` (patterns x padded k) is a pattern's weight of attempts played as each strategy, and
+    `own` the weight of a typical one among them.
+    """
+
+    terms: Terms
+    first: np.ndarray
+    moves: np.ndarray
+    lapses: np.ndarray | None
+    shares: np.ndarray
+    own: np.ndarray
+
+
+class Fit:
+    """A model being fitted to a panel. Its methods change it in place.
+
+    With `prior` the terms are shrunk, and every likelihood leaves the attempt itself out. `known`
+    marks the levels that count so far, or is None for all; `learning` is whether rho may change.
+    """
+
+    def __init__(
+        self,
+        panel: Panel,
+        questions: Questions,
+        prior: bool,
+        state: State,
+        weights: np.ndarray | None = None,
+    ) -> None:
+        self.panel, self.questions, self.prior, self.state = panel, questions, prior, state
+        self.k = len(state.first)
+        self.weights = np.ones(panel.students) if weights is None else weights
+        self.known: np.ndarray | None = None
+        self.learning, self.passes, self.log_likelihood = prior, 0, -np.inf
+        self.scorer = Scorer(panel, questions, self.k)
+        self._cells = (questions.asked, questions.forms == NUMBER)
+        self._counts = np.zeros((3, *self.scorer.tables.shape[1:]))
+        self._attempt_weights = np.repeat(self.weights, np.diff(panel.starts))
+        self._pattern_weights = np.bincount(panel.pattern, self._attempt_weights, len(panel.level))
+
+    @classmethod
+    def start(
+        cls,
+        panel: Panel,
+        questions: Questions,
+        members: np.ndarray,
+        prior: bool,
+        rho: float = 0.0,
+        lapsing: bool = False,
+    ) -> "Fit":
+        """Begin from each attempt's chances of each strategy (attempts x k).
+
+        A `rho` above 0 expects strategies to mean different moves on each level.
+        """
+        k, width = members.shape[1], len(questions.table)
+        terms = Terms(
+            level=np.zeros(len(questions.asked)),
+            strategy=np.zeros((width, k)),
+            variance=np.ones((width, k)),
+            rho=np.full(width if prior or questions.levels > 1 else 0, rho),
+            spread=np.full(width, 1.0 if prior else 1e4),
+            twins=np.tile(np.eye(k), (questions.levels if rho else 0, 1, 1)),
+            usually_twins=sticky(k, 1 - _FIRST_TWIN),
+        )
+        moves = np.stack([sticky(k, _FIRST_STAY)] * 2)
+        lapses = first_lapses(k) if lapsing and k > 1 else None
+        blank = padded(np.zeros((len(panel.level), k)))
+        state = State(terms, np.full(k, 1 / k), moves, lapses, blank, blank.copy())
+        return cls(panel, questions, prior, state).relabel(members)
+
+    def relabel(self, members: np.ndarray) -> "Fit":
+        """Learn the rates anew from other memberships; the chain stays."""
+        self._gather(padded(members), None)
+        self._tally()
+        for _ in range(_FIRST_STEPS if len(self.state.terms.rho) else 0):
+            self._smooth()
+            rates_kernel.update_terms(self._counts, *self._cells, self.state.terms, False)
+        self.passes, self.log_likelihood = 0, -np.inf
+        return self
+
+    def copy(self, weights: np.ndarray | None = None) -> "Fit":
+        """The same fit to carry on from, with students weighted anew if asked."""
+        return Fit(self.panel, self.questions, self.prior, deepcopy(self.state), weights)
+
+    def on(self, panel: Panel) -> "Fit":
+        """The same model to carry on from, with other students."""
+        blank = padded(np.zeros((len(panel.level), self.k)))
+        kept = deepcopy((self.state.terms, self.state.first, self.state.moves, self.state.lapses))
+        fit = Fit(panel, self.questions, self.prior, State(*kept, blank, blank.copy()))
+        fit.scorer.tables[:2] = self.scorer.tables[:2]
+        fit._expect()
+        return fit
+
+    def settle(self, passes: int, tolerance: float = 0.0) -> "Fit":
+        """Run EM until a pass changes the log-likelihood by less than `tolerance`."""
+        for _ in range(passes):
+            before = self.log_likelihood
+            self._learn_rates()
+            self._expect()
+            self.passes += 1
+            if abs(self.log_likelihood - before) < tolerance:
+                break
+        return self
+
+    @property
+    def members(self) -> np.ndarray:
+        return self.scorer.members[:, : self.k]
+
+    def model(self) -> Model:
+        state, rates = self.state, self.scorer.tables[0, :, : self.k].copy()
+        return Model(rates, state.terms.variance.copy(), state.first, state.moves, state.lapses)
+
+    def lasting(self) -> np.ndarray:
+        """Per student, how much better their past foretells each new level than the level does.
+
+        This gain in log-likelihood is what a strategy that lasts adds. Variables that merely vary
+        together within an attempt add nothing to it.
+        """
+        panel, shares = self.panel, self.state.shares[:, : self.k]
+        others = level_counts(panel, shares, self.questions.levels)[slots(panel)]
+        others -= shares / self._pattern_weights.clip(1)[:, None]
+        afresh = np.einsum("pk,pk->p", row_shares(others), self.scorer.played[:, : self.k])
+        gains = np.log(self.scorer.chance) - np.log(afresh)[panel.pattern]
+        gains[panel.starts[:-1]] = 0.0
+        return np.add.reduceat(gains * (panel.step == NEW_LEVEL), panel.starts[:-1])
+
+    def _tally(self) -> None:
+        self._counts[:] = 0.0
+        answers_kernel.tally(self.panel, self.state.shares, self._cells[1].any(), self._counts)
+
+    def _smooth(self) -> None:
+        cells = (self.questions.starts, *self._cells)
+        rates_kernel.smoothed(self._counts, *cells, self.state.terms, self.scorer.tables)
+
+    def _learn_rates(self) -> None:
+        terms = self.state.terms
+        self._tally()
+        if len(terms.rho):
+            rates_kernel.update_terms(self._counts, *self._cells, terms, self.learning)
+        if len(terms.twins) and self.passes % _TWINS_EVERY == 0:
+            rates_kernel.update_twins(self._counts, self.questions.starts, *self._cells, terms)
+        self._smooth()
+
+    def _expect(self) -> None:
+        """Score the attempts, and learn the chain from them."""
+        scorer, state = self.scorer, self.state
+        scorer.answers(state.terms.variance, state.own if self.prior else None)
+        if self.known is not None:
+            unknown = ~self.known[self.panel.level]
+            scorer.played[unknown, : self.k], scorer.scale[unknown] = 1.0, 0.0
+        scorer.lapse(state.lapses)
+        scorer.forward(state.first, state.moves)
+        self.moved = scorer.backward(state.moves, self.weights)
+        total = np.einsum("t,t", self._attempt_weights, np.log(scorer.chance))
+        self.log_likelihood = float(total + np.einsum("p,p", self._pattern_weights, scorer.scale))
+        lapsed = self._gather(scorer.members, state.lapses)
+        if self.known is not None:  # a chain learned from a few levels would mislead the rest
+            return
+        added = _MOVE_PRIOR if self.prior else 1e-12
+        state.first = row_shares(self.weights @ self.members[self.panel.starts[:-1]] + added)
+        state.moves = row_shares(self.moved + added)
+        if lapsed is not None:
+            state.lapses = row_shares(lapsed + _LAPSE_PRIOR * first_lapses(self.k))
+
+    def _gather(self, members: np.ndarray, lapses: np.ndarray | None) -> np.ndarray | None:
+        """Set `shares` and `own`, and return the expected lapses."""
+        shares, own, lapsed = self.state.shares, self.state.own, None
+        shares[:], own[:] = 0.0, 0.0
+        answers_kernel.gather(self.panel, members, self.weights, shares, own)
+        if lapses is not None:
+            table = padded(lapses)
+            tables = (self.scorer.played, self.scorer.emitted, self.k, table, shares, own)
+            answers_kernel.as_played(self.panel.retry, *tables, sums := np.zeros_like(table))
+            lapsed = sums[:, : self.k].reshape(lapses.shape)
+        own /= shares + 1e-12
+        return lapsed
+
+
+def slots(panel: Panel) -> np.ndarray:
+    """Each pattern's level and step, as one number."""
+    return 2 * panel.level + panel.retry
+
+
+def level_counts(panel: Panel, shares: np.ndarray, levels: int) -> np.ndarray:
+    """Sum `shares` (patterns x k) by `slots`, with a few attempts of the usual mix added."""
+    counts = np.column_stack([np.bincount(slots(panel), own, 2 * levels + 2) for own in shares.T])
+    return counts + _LEVEL_PRIOR * row_shares(shares.sum(axis=0) + 1e-9)
+
+
+def sticky(k: int, stay: float) -> np.ndarray:
+    return np.eye(k) if k == 1 else np.where(np.eye(k) > 0, stay, (1 - stay) / (k - 1))
+
+
+def first_lapses(k: int) -> np.ndarray:
+    return np.stack([sticky(k, 1 - share) for share in _FIRST_LAPSES])
+
+
+def row_shares(counts: np.ndarray) -> np.ndarray:
+    return counts / counts.sum(axis=-1, keepdims=True)

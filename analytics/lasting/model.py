@@ -1,0 +1,112 @@
+"""A fitted model, and scoring attempts with it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analytics.clustering.kernels import LANES
+from analytics.lasting import answers_kernel, chain_kernel
+from analytics.lasting.panel import Panel
+from analytics.lasting.questions import NUMBER, YES_NO, Questions
+from analytics.lasting.results import Model
+
+
+def padded(table: np.ndarray, fill: float = 0.0) -> np.ndarray:
+    """Return a table as the kernels take it: two dimensions, and columns up to a multiple of 4."""
+    k = table.shape[-1]
+    wide = np.full((table.size // k, -(-k // LANES) * LANES), fill)
+    wide[:, :k] = table.reshape(-1, k)
+    return wide
+
+
+class Scorer:
+    """Works out likelihoods and memberships of one panel, in tables that it reuses.
+
+    `played` (patterns x padded k) times e to the `scale` is a pattern's likelihood when played as
+    each strategy, and `emitted` when that strategy is held. `members` (attempts x padded k) has
+    the probabilities, and `chance` each attempt's scaled likelihood given the student's past.
+    """
+
+    def __init__(self, panel: Panel, questions: Questions, k: int) -> None:
+        self.panel, self.questions, self.k = panel, questions, k
+        patterns, attempts, wide = len(panel.level), len(panel.pattern), -(-k // LANES) * LANES
+        self.played, self._logs = np.ones((patterns, wide)), np.zeros((patterns, wide))
+        self.emitted, self.scale = self.played, np.zeros(patterns)
+        self.members, self.chance = np.zeros((attempts, wide)), np.ones(attempts)
+        forms = questions.forms[questions.asked]
+        self._plain, self._number = forms == YES_NO, forms == NUMBER
+        self._logged = not self._plain.all() or np.diff(panel.bounds).max(initial=0) >= 20
+        self.tables = np.zeros((5, len(forms), wide))
+        self.tables[0], self.tables[1] = 0.5, 1.0
+        self.tables[4, self._number] = -1.0
+
+    def answers(self, variance: np.ndarray, own: np.ndarray | None = None) -> None:
+        """Set `played` and `scale` from the rates in `tables[0]`."""
+        rates, _, base, slope, bend = self.tables[:, :, : self.k]
+        if (counted := ~self._plain & ~self._number).any():
+            base[counted] = np.log1p(-rates[counted])
+            slope[counted] = np.log(rates[counted]) - base[counted]
+        if (number := self._number).any():
+            spread, mean = variance[self.questions.asked[number]], rates[number]
+            base[number] = -0.5 * (mean**2 / spread + np.log(2 * np.pi * spread))
+            slope[number], bend[number] = mean / spread, -0.5 / spread
+        own = np.zeros_like(self.played) if own is None else own
+        answers_kernel.likelihoods(
+            self.panel, self._plain, self.tables, own, self.played, self._logs
+        )
+        answers_kernel.scaled(self.k, self._logged, self.played, self._logs, self.scale)
+
+    def lapse(self, lapses: np.ndarray | None) -> None:
+        """Set `emitted` from `played`."""
+        if lapses is None:
+            self.emitted = self.played
+            return
+        if self.emitted is self.played:
+            self.emitted = np.zeros_like(self.played)
+        flipped = padded(lapses.transpose(0, 2, 1))
+        answers_kernel.with_lapses(self.played, self.panel.retry, self.k, flipped, self.emitted)
+
+    def forward(self, first: np.ndarray, moves: np.ndarray) -> None:
+        """Set `chance`, and `members` from each student's past alone."""
+        chain = (self.panel.starts, self.panel.pattern, self.panel.step, self.emitted, self.k)
+        chain_kernel.forward(*chain, padded(first), padded(moves), self.members, self.chance)
+
+    def backward(self, moves: np.ndarray, weights: np.ndarray, apart: bool = False) -> np.ndarray:
+        """Finish `members`; return the expected moves, for all students or `apart` for each."""
+        chain = (self.panel.starts, self.panel.pattern, self.panel.step, self.emitted, self.k)
+        flipped, slots = padded(moves.transpose(0, 2, 1)), self.panel.students if apart else 1
+        moved = np.zeros((slots * len(flipped), flipped.shape[1]))
+        chain_kernel.backward(*chain, flipped, weights, self.members, self.chance, moved)
+        expected = moved[:, : self.k].reshape(slots, *moves.shape) * moves
+        return expected if apart else expected[0]
+
+    @property
+    def log_chance(self) -> np.ndarray:
+        """Each attempt's log-likelihood, given the student's past."""
+        return np.log(self.chance) + self.scale[self.panel.pattern]
+
+
+def scorer_for(model: Model, questions: Questions, panel: Panel) -> Scorer:
+    """Return a scorer whose `members` go by each student's past alone, under a frozen model."""
+    scorer = Scorer(panel, questions, model.k)
+    scorer.tables[0, :, : model.k] = model.rates
+    scorer.answers(model.variance)
+    scorer.lapse(model.lapses)
+    scorer.forward(model.first, model.moves)
+    return scorer
+
+
+@dataclass(frozen=True, eq=False)
+class Decoded:
+    """`members` and `so_far` are attempts x k: given the student's whole play, and their past."""
+
+    members: np.ndarray
+    so_far: np.ndarray
+    log_chance: np.ndarray
+
+
+def decode(model: Model, questions: Questions, panel: Panel) -> Decoded:
+    scorer = scorer_for(model, questions, panel)
+    so_far = scorer.members[:, : model.k].copy()
+    scorer.backward(model.moves, np.ones(panel.students))
+    return Decoded(scorer.members[:, : model.k], so_far, scorer.log_chance)
