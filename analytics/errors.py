@@ -2,4 +2,16 @@
 
 
 class InputError(ValueError):
-    """Bad input. The message is plain text that names the cause and the fix."""
+    """Bad input. The message is plain text that names the cause and the fix.
+
+    Pages show it as it is, so it names no option or recipe key. `hint` may, for the command line.
+    """
+
+    def __init__(self, message: object = "", hint: str = "") -> None:
+        super().__init__(message)
+        self.hint = hint
+        if hint:
+            self.add_note(hint)
+
+    def for_command(self) -> str:
+        return f"{self} {self.hint}" if self.hint else str(self)

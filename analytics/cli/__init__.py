@@ -40,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = parser().parse_args(words)
         arguments.run(arguments)
     except InputError as error:
-        print(f"playlens: {error}", file=sys.stderr)
+        print(f"playlens: {error.for_command()}", file=sys.stderr)
         return 2
     except BrokenPipeError:
         # The reader, such as `head`, has left. Python's last flush must not fail again.

@@ -14,8 +14,9 @@ from analytics.detectors.peers import ANSWER_FEATURES, CLASS_FEATURES
 from analytics.errors import InputError
 from analytics.logs import Table, limits, parse_numbers, parse_outcomes, read_table
 from analytics.logs.column import Column, fold_case
-from analytics.logs.events import Report, students_of
+from analytics.logs.events import students_of
 from analytics.logs.files import Source
+from analytics.logs.notes import Report
 from analytics.logs.profile import words
 from analytics.logs.table import name_key
 from analytics.logs.values import MISSING, NO_NUMBER, among

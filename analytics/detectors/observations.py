@@ -25,8 +25,9 @@ from analytics.detectors.features import SKILLS, UNTAGGED, Features, summarised
 from analytics.errors import InputError
 from analytics.logs import Log, Table, parse_times, read_table
 from analytics.logs.column import combine, run_starts
-from analytics.logs.events import Report, students_of
+from analytics.logs.events import students_of
 from analytics.logs.files import Source
+from analytics.logs.notes import Report
 from analytics.logs.roles import Proposer
 from analytics.logs.times import DATED
 from analytics.recipe import Roles

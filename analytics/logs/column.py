@@ -120,6 +120,13 @@ class Column:
 Cells: TypeAlias = Column | pd.Series | Iterable[str]
 
 
+def spaced(values: pa.Array | pa.ChunkedArray, most: int) -> pa.Array:
+    """Return about `most` of the values, evenly spaced, without copying a long chunked array."""
+    step = len(values) // most + 1
+    chunks = values.chunks if isinstance(values, pa.ChunkedArray) else [values]
+    return pa.concat_arrays([pa.array([], values.type), *(chunk[::step] for chunk in chunks)])
+
+
 def _encode(values: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:
     encoded = pc.dictionary_encode(values.cast(TEXT))
     return encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded

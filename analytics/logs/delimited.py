@@ -1,8 +1,6 @@
 """CSV and TSV. Arrow reads each regular block; a block with odd rows is read line by line."""
 
 import csv
-import re
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -13,10 +11,12 @@ import pyarrow.csv as arrow_csv
 
 from analytics.logs import limits
 from analytics.logs.column import TEXT, Column
-from analytics.logs.header import HEAD_ROWS, column_names, find_header, without_furniture
+from analytics.logs.header import HEAD_ROWS, column_names, find_header, full_names
 from analytics.logs.table import Table, rejections
 
 _CODED = pa.dictionary(pa.int32(), TEXT)
+_SEPARATORS = ",\t;|"
+_SNIFFED_CHARACTERS = 20_000
 _CELL_LINES = 2_000  # the most lines that one quoted cell may span
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_BYTES))
@@ -30,7 +30,7 @@ def read_delimited(blocks: Iterator[bytes], name: str) -> Table:
     starts, rows = _head_rows(texts, separator)
     limits.check_columns(max(map(len, rows)), name)
     top = find_header(rows)
-    header = rows[top]
+    header = full_names(rows, top)
     while len(header) > 1 and not header[-1].strip() and _unused(rows[top:], len(header) - 1):
         header = header[:-1]
     names = column_names(header, name)
@@ -43,7 +43,7 @@ def read_delimited(blocks: Iterator[bytes], name: str) -> Table:
         reader.read(block)
     reader.finish()
     titles = [f"{name}: the header is on line {starts[top] + 1}; the lines above it were skipped."]
-    table = Table(
+    return Table(
         name,
         {
             n: partial(Column.from_chunks, chunks)
@@ -54,7 +54,6 @@ def read_delimited(blocks: Iterator[bytes], name: str) -> Table:
         notes=tuple(titles if any("".join(row).strip() for row in rows[:top]) else ()),
         decimal_comma=separator == ";",
     )
-    return without_furniture(table)
 
 
 def _unused(rows: list[list[str]], column: int) -> bool:
@@ -93,17 +92,11 @@ def _head_rows(lines: list[str], separator: str) -> tuple[list[int], list[list[s
 
 
 def _separator(lines: list[str]) -> str:
-    """Pick the separator that gives the most rows one width, the header's included."""
+    from clevercsv import Detector
 
-    def merit(separator: str) -> tuple[int, int]:
-        _, rows = _head_rows([line[:200_000] for line in lines], separator)
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        width, times = max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
-        wide = next((row for row in rows if len(row) >= max(width - 1, 2)), [])
-        named = not any(re.search(r"[\t;]|^\d+$", cell) for cell in wide[:3])
-        return widths.total() * (1 + named) + times // 4, width
-
-    return max(",\t;|", key=merit)
+    sample = "\n".join(lines)[:_SNIFFED_CHARACTERS].replace("\0", "")
+    dialect = Detector().detect(sample, delimiters=_SEPARATORS)
+    return (dialect and dialect.delimiter) or max(_SEPARATORS, key=sample.count)
 
 
 class _Reader:

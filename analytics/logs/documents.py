@@ -11,7 +11,9 @@ import numpy as np
 
 from analytics.errors import InputError
 from analytics.logs import limits
-from analytics.logs.nested import DECODER, Fields, TooDeep
+from analytics.logs.header import column_names
+from analytics.logs.literals import DECODER
+from analytics.logs.nested import Fields, TooDeep
 from analytics.logs.table import Table, rejections
 from analytics.logs.trees import events_in
 
@@ -19,13 +21,6 @@ _GAP = re.compile(r"[\s,]*")
 
 Record = tuple[int, Any]
 """A line number, and the value there or the error that it raised."""
-
-
-def looks_like_json(head: bytes) -> bool:
-    """Tell JSON from a table, past any comment or code fence above it."""
-    return (
-        re.match(rb'\s*((#|//|```).*\n\s*){0,20}(\{\s*["}]|\[\s*[\[{\]])', head[:5000]) is not None
-    )
 
 
 def read_json(blocks: Iterator[bytes], name: str) -> Table:
@@ -36,7 +31,7 @@ def read_json(blocks: Iterator[bytes], name: str) -> Table:
     fields, lines = Fields(limits.MAX_COLUMNS), array("i")
     bad: list[tuple[int, str]] = []
     try:
-        for line, record in records:
+        for line, record in _named(records, name):
             if not isinstance(record, dict):
                 problem = "not valid JSON" if isinstance(record, ValueError) else "not an object"
                 bad.append((line, problem))
@@ -56,6 +51,19 @@ def read_json(blocks: Iterator[bytes], name: str) -> Table:
     limits.check(len(makers) * len(lines), limits.MAX_CELLS, name, "cells", fix)
     rejected = rejections(name, [line for line, _ in bad], [reason for _, reason in bad])
     return Table(name, makers, np.asarray(lines), rejected)
+
+
+def _named(records: Iterator[Record], name: str) -> Iterator[Record]:
+    """Turn rows that are arrays into objects. A first one with no figures in it is the header."""
+    header: list[str] = []
+    for place, (line, record) in enumerate(records):
+        if not isinstance(record, list):
+            yield line, record
+        elif place == 0 and not any(re.search(r"\d\d|^\d", str(cell)) for cell in record):
+            header = column_names(list(map(str, record)), name)
+        else:
+            header += [f"column {i + 1}" for i in range(len(header), len(record))]
+            yield line, dict(zip(header, record, strict=False))
 
 
 def _is_json_lines(head: bytes) -> bool:
@@ -94,8 +102,11 @@ def _document(blocks: Iterable[bytes], name: str) -> Iterator[Record]:
                 continue
             line, counted = line + text.count("\n", counted, at), at
             value, at = DECODER.raw_decode(text, at)
-            for place, event in enumerate(events_in(value, whole_file=not in_array), start=1):
-                yield line if in_array or event is value else place, event
+            # Moodle wraps its array of events in another.
+            wrapped = isinstance(value, list) and all(isinstance(v, dict | list) for v in value)
+            events = value if wrapped else events_in(value, not in_array)
+            for place, event in enumerate(events, start=1):
+                yield line if event is value or (in_array and not wrapped) else place, event
         if in_array:
             raise json.JSONDecodeError("the array is never closed", text, at)
     except json.JSONDecodeError as error:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from analytics.errors import InputError
 from analytics.logs import limits
 from analytics.logs.column import Column, combine, fold_case, run_starts
 from analytics.logs.conditions import ACTION, holds
+from analytics.logs.notes import Report
 from analytics.logs.segment import sort_order
 from analytics.logs.table import Table
 from analytics.logs.times import DATED, parse_times
@@ -29,20 +29,6 @@ from analytics.wording import count, listing
 _ROUNDED = r"^\d([.,]\d+)?[eE]\+\d\d$"
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE_LIKE = re.compile(rf"(?i)\d\d?-{_MONTH}|{_MONTH}-\d\d?|\d{{4}}-\d\d-\d\d( 00:00:00)?")
-
-
-@dataclass
-class Report:
-    """What reading a log has to say."""
-
-    notes: list[str] = field(default_factory=list)
-    rejected: list[pd.DataFrame] = field(default_factory=list)
-
-    def reject(self, table: Table, keep: np.ndarray, bad: np.ndarray, reason: str) -> None:
-        """Record the rows that are `bad` and still kept, and stop keeping them."""
-        if len(rows := np.flatnonzero(keep & bad)):
-            self.rejected.append(table.reject(rows, reason))
-            keep[rows] = False
 
 
 def folded(table: Table, names: Sequence[str], report: Report) -> Table:

@@ -1,33 +1,56 @@
-"""Finding the header of a sheet or delimited file, and the rows under it that are not data."""
+"""Finding the header of a sheet or delimited file."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
-
-import numpy as np
-import pandas as pd
-import pyarrow.compute as pc
+from itertools import accumulate
+from statistics import median_low
 
 from analytics.errors import InputError
 from analytics.logs import limits
-from analytics.logs.table import Table
 
 HEAD_ROWS = 60
-_RULE = r"^([-=_*]{3,})?$"
-_TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
+RULE = r"^([-=_*]{3,})?$"
+_BLANK = re.compile(RULE)
+_WORDY = re.compile(r"[^\W\d]{2}")
 
 
 def find_header(rows: Sequence[Sequence[str]]) -> int:
     """Return the first row that is about as full as the fullest: titles and notes are sparser."""
-    filled = [sum(not re.match(_RULE, cell.strip()) for cell in row) for row in rows]
+    # Damaged rows, with more cells than most, must not set the standard.
+    width = median_low([len(row) for row in rows if len(row) > 2] or [2])
+    filled = [sum(not _BLANK.match(cell.strip()) for cell in row[:width]) for row in rows]
     ranked = sorted(filled)
-    # One damaged row with extra cells must not set the standard.
     full = ranked[-2] if len(ranked) > 3 and ranked[-2] > 1 else ranked[-1]
     fits = [i for i, n in enumerate(filled) if n > 0.7 * full or (n and n == full - 1 > 1)]
     near = [i for i in fits if not rows[i][0].startswith(("# ", "//"))] or fits or [0]
     if filled[near[0]] == 2 and full == 3 and rows[near[0]][0].strip():
         return next(i for i in near if filled[i] >= 3)  # "Exported by, ..." above three columns
-    return near[0]
+    return near[0] + 1 if _spans_columns(rows, near[0]) else near[0]
+
+
+def _spans_columns(rows: Sequence[Sequence[str]], at: int) -> bool:
+    """Whether a row has titles, such as "Level 1" and "Level 2", over sets of repeated names."""
+    if not 0 <= at < len(rows) - 1 or len(rows[at]) < len(rows[at + 1]) - 1:
+        return False
+    under: dict[str, list[str]] = {}
+    for title, name in zip(_spread(rows[at]), rows[at + 1], strict=False):
+        under.setdefault(title, []).append(name.strip())
+    sets = Counter(tuple(names) for title, names in under.items() if title and len(names) > 1)
+    return any(n > 1 and all(map(_WORDY.search, names)) for names, n in sets.items())
+
+
+def _spread(titles: Sequence[str]) -> list[str]:
+    return list(accumulate((cell.strip() for cell in titles), lambda left, own: own or left))
+
+
+def full_names(rows: Sequence[Sequence[str]], top: int) -> list[str]:
+    """Return the header's cells, each after any title that spans it."""
+    if not _spans_columns(rows, top - 1):
+        return list(rows[top])
+    titles = [*_spread(rows[top - 1]), ""]
+    own = zip(titles, rows[top], strict=False)
+    return [name if title == name else f"{title} {name}".strip() for title, name in own]
 
 
 def column_names(header: Sequence[str], name: str) -> list[str]:
@@ -44,36 +67,3 @@ def column_names(header: Sequence[str], name: str) -> list[str]:
             unique = f"{base} ({repeats[base]})"
         names[unique] = None
     return list(names)
-
-
-def without_furniture(table: Table) -> Table:
-    """Drop empty rows and ruled lines; reject repeats of the header and a last row of totals."""
-    empty, header = np.arange(len(table)), np.arange(len(table))
-    for i, name in enumerate(table.names):
-        if len(empty):
-            cells = table.raw(name).take(empty) if i else table.raw(name)
-            blank = pc.match_substring_regex(pc.utf8_trim_whitespace(cells.values), _RULE)
-            empty = empty[cells.spread(blank)]
-        if len(header) and name != f"column {i + 1}" and i < 6:
-            cells = table.raw(name).take(header) if i else table.raw(name)
-            header = header[cells.spread(pc.equal(cells.values, name))]
-    if len(table.names) < 2 or table.names[1] == "column 2":
-        header = header[:0]
-    keep = np.ones(len(table), bool)
-    keep[empty] = keep[header] = False
-    rejected = [table.rejected, table.reject(header, "repeats the header")]
-    last = np.flatnonzero(keep)[-1:]
-    if len(last) and _is_total(table, last[0]):
-        keep[last] = False
-        rejected.append(table.reject(last, "a row of totals"))
-    if keep.all():
-        return table
-    return replace(table.take(np.flatnonzero(keep)), rejected=pd.concat(rejected))
-
-
-def _is_total(table: Table, row: int) -> bool:
-    for name in table.names:
-        cells = table.raw(name)
-        if text := cells.text(row).strip():
-            return bool(_TOTAL.fullmatch(text)) and cells.counts[cells.codes[row]] == 1
-    return False

@@ -6,7 +6,7 @@ MAX_FILE_BYTES = 4 * 10**9
 MAX_UNPACKED_BYTES = 4 * 10**9
 MAX_DOCUMENT_BYTES = 10**9  # a JSON array or a workbook, which is held whole in memory
 MAX_PACKING = 500  # logs pack 10 to 100 times; only a file of one repeated line packs more
-MAX_ZIP_FILES = 2_000
+MAX_FILES = 20_000  # in a zip or folder
 MAX_LINE_BYTES = 16 * 2**20
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 5_000
@@ -14,7 +14,7 @@ MAX_CELLS = 10**9  # of Parquet or JSON, where an empty or constant column takes
 MAX_SHEET_CELLS = 50_000_000
 MAX_REJECTED_ROWS = 200_000
 MAX_NESTING = 32
-MAX_LEVELS = 20_000
+MAX_LEVELS = 100_000
 MAX_VARIABLES = 20_000
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -17,8 +17,11 @@ from analytics.logs.nested import fields_in_cells
 from analytics.wording import listing
 
 Maker = Callable[[], Column]
+SHEET = ", sheet "
+"""What stands between a workbook's name and a sheet's, in the name of a table."""
 
 
+@lru_cache(maxsize=20_000)
 def name_key(name: str) -> str:
     """Reduce a column name to what matters: "Anon Student Id" and "anon_student_id" are equal."""
     return re.sub(r"[\s_.\-]+", "", unicodedata.normalize("NFKC", name).casefold())
@@ -30,9 +33,20 @@ def find_column(names: Iterable[str], wanted: str) -> str | None:
     return wanted if wanted in names else next((n for n in names if name_key(n) == key), None)
 
 
-def rejections(file: object, lines: object, reasons: object) -> pd.DataFrame:
+_NO_REJECTIONS = pd.DataFrame(columns=["file", "line", "reason"], dtype="str").astype({"line": int})
+
+
+def rejections(file: object, lines: Sequence[int] | np.ndarray, reasons: object) -> pd.DataFrame:
+    if not len(lines):
+        return _NO_REJECTIONS
     frame = pd.DataFrame({"line": np.asarray(lines, np.int64), "reason": reasons, "file": file})
     return frame[["file", "line", "reason"]].astype({"file": "str", "reason": "str"})
+
+
+def all_rejections(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(
+        [_NO_REJECTIONS, *(frame for frame in frames if len(frame))], ignore_index=True
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +134,16 @@ class Table:
         """Describe some rows, given by position, as rejected."""
         return rejections(self.sources.take(rows).series(), self.lines[rows], reasons)
 
+    def without(self, rows: np.ndarray, reason: str) -> "Table":
+        """Reject some rows, given by position."""
+        if not len(rows):
+            return self
+        rest = self.take(np.delete(np.arange(len(self)), rows))
+        return replace(rest, rejected=all_rejections([self.rejected, self.reject(rows, reason)]))
+
+    def noting(self, *notes: str) -> "Table":
+        return replace(self.adding({}), notes=(*self.notes, *notes)) if notes else self
+
     @cached_property
     def unfolded(self) -> "Table":
         """The table plus a column, such as `event_data.level`, for each field in JSON cells."""
@@ -150,16 +174,17 @@ def stack_tables(tables: Sequence[Table]) -> Table:
     for table in tables[1:]:
         names |= {name: name for name in table.names if name_key(name) not in seen}
         seen |= {name_key(name) for name in table.names}
-    title = listing([table.name for table in tables], 3)
+    files = stack([table.sources for table in tables]).tidy()
+    title = listing(files.texts, 3)
     limits.check_rows(sum(map(len, tables)), title)
     limits.check_columns(len(names), title)
     return Table(
         title,
         {name: partial(_stacked, tables, name) for name in names},
         np.concatenate([table.lines for table in tables]),
-        pd.concat([table.rejected for table in tables], ignore_index=True),
+        all_rejections(table.rejected for table in tables),
         tuple(note for table in tables for note in table.notes),
         optional=all(table.optional for table in tables),
         decimal_comma=tables[0].decimal_comma,
-        files=stack([table.sources for table in tables]),
+        files=files,
     )

@@ -1,6 +1,5 @@
 """Dates and times in their usual spellings, as seconds."""
 
-import datetime as dt
 import re
 from contextlib import suppress
 
@@ -8,16 +7,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics.errors import InputError
+from analytics.logs.calendars import HOUR, PM, read_days
 from analytics.logs.column import TEXT, Cells, Column
+from analytics.logs.questions import Question
 from analytics.logs.values import parse_numbers
+from analytics.recipe.model import Dates
 
 DAY = 86_400
 DATED = 1e8  # times above this are dates (after 1973); smaller ones count from some start
 _CLOCK = (
     r"(?i)^(?P<date>.*?)[T ,_]*(?P<h>\d{1,2}):(?P<m>\d\d)"
     r"(?::(?P<s>\d\d(?:[.,:]\d+)?)|(?P<f>\.\d+))?"
-    r"\s*(?:(?P<half>[ap])\.?m\b\.?)?(?P<rest>.*)$"
+    r"(?P<rest>.*)$"
 )
 # Games that stamp their files and rows alike avoid the colon, which a file name cannot hold.
 _RESPELLINGS = (
@@ -26,38 +27,41 @@ _RESPELLINGS = (
     (r"(:\d\d:\d\d)[-_](\d{3}|\d{6})$", r"\1.\2"),
 )
 _TICKS_TO_1970 = 621_355_968_000_000_000  # .NET, and so Unity, counts 100 ns from the year 1
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
-_ZONES |= {"BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "AEST": 10, "AEDT": 11}
 
 
-class AmbiguousDates(InputError):
+class AmbiguousDates(Question):
     """Dates whose order depends on whether the day or the month comes first."""
 
 
 def parse_times(cells: Cells, dates: str | None = None, name: str = "") -> np.ndarray:
     """Return seconds (since 1970 for dates, in UTC where a zone is given); NaN if unreadable.
 
+    A time with any part that is not understood is unreadable.
     Numbers are seconds, epoch milli- to nanoseconds, .NET ticks or spreadsheet days, by their size.
     `dates` ("day-first" or "month-first") is used only where the column cannot settle 01/02/2024;
     without it, such a column raises `AmbiguousDates` if the choice changes the order of events.
     `name` is the column's, for messages and for a unit such as "time_ms".
     """
-    column = Column.of(cells)
+    return read_times(Column.of(cells), dates, name)[0]
+
+
+def read_times(column: Column, dates: str | None, name: str) -> tuple[np.ndarray, Dates | None]:
+    """Like `parse_times`. Also return how the dates are written, where the column shows it."""
     for zone in (None, "UTC"):
         with suppress(pa.ArrowInvalid):
             kind = pa.timestamp("ns", zone)
             column.values[-1:].cast(kind)  # fail before copying a long column
             stamps = pc.if_else(pc.equal(column.values, ""), None, column.values).cast(kind)
             micros = pc.divide(stamps.cast(pa.int64()), 1000).cast(pa.float64(), safe=False)
-            return column.spread(pc.divide(micros, 1e6))
+            return column.spread(pc.divide(micros, 1e6)), None
     step = max(1, len(column) // 1000)
     some = column.take(np.arange(0, len(column), step)).tidy().used()
     numeric = np.isfinite(parse_numbers(some))
     if numeric.sum() > some.spread(pc.match_substring_regex(some.values, r"\d")).sum() / 2:
-        return _from_numbers(parse_numbers(column), name)
+        return _from_numbers(parse_numbers(column), name), None
     column = column.tidy()
-    return _from_text(column.values, dates, name)[column.codes]
+    times, written = _from_text(column.values, dates, name)
+    return times[column.codes], written
 
 
 def _from_numbers(numbers: np.ndarray, name: str) -> np.ndarray:
@@ -84,7 +88,7 @@ def _from_numbers(numbers: np.ndarray, name: str) -> np.ndarray:
     return numbers / 1000 if re.search(r"(?i:[\W_]ms\b|milli|msec)|Ms\b", name) else numbers
 
 
-def _from_text(texts: pa.Array, dates: str | None, name: str) -> np.ndarray:
+def _from_text(texts: pa.Array, dates: str | None, name: str) -> tuple[np.ndarray, Dates | None]:
     short = pc.less(pc.binary_length(texts), 80)
     texts = pc.utf8_normalize(pc.if_else(short, texts, ""), "NFKC")
     for pattern, replacement in _RESPELLINGS:
@@ -99,64 +103,32 @@ def _from_text(texts: pa.Array, dates: str | None, name: str) -> np.ndarray:
         digits = pc.replace_substring_regex(part(key), "[,:]", ".")
         return pc.if_else(pc.equal(digits, ""), "0", digits).cast(pa.float64()).to_numpy()
 
+    around = pc.binary_join_element_wise(part("date"), part("rest"), pa.scalar("\n", TEXT))
+    coded = pc.if_else(timed, around, texts).dictionary_encode()
+    spellings, codes = coded.dictionary.to_pylist(), coded.indices.to_numpy()
+    days = read_days(spellings)
+    half = np.array([day.half for day in days], "U2")[codes]
     hours, minutes, seconds, fraction = map(number, "hmsf")
-    half = pc.utf8_lower(part("half")).to_numpy(zero_copy_only=False)
-    hours = np.where(half == "", hours, hours % 12 + 12 * (half == "p"))
+    hours = np.where((half == "") | (hours > 12), hours, hours % 12 + 12 * (half == PM))
     clock = np.where(
         pc.equal(part("f"), ""),
-        hours * 3600 + minutes * 60 + seconds,
+        hours * HOUR + minutes * 60 + seconds,
         hours * 60 + minutes + fraction,  # a stopwatch: 12:34.5
     )
     clock[(minutes > 59) | (seconds >= 61)] = np.nan
-    around = pc.binary_join_element_wise(part("date"), part("rest"), pa.scalar("\n", TEXT))
-    days = pc.if_else(timed, around, texts).dictionary_encode()
-    spellings, codes = days.dictionary.to_pylist(), days.indices.to_numpy()
-    day_first, month_first = np.array([_day(text) for text in spellings]).reshape(-1, 2).T
-    chosen = _choose(day_first, month_first, spellings, dates, name)
-    times = chosen[codes] + clock
+    day_first, month_first = np.array([day[:2] for day in days]).reshape(-1, 2).T
+    written = _written(day_first, month_first, spellings, dates, name)
+    times = (month_first if (written or dates) == "month-first" else day_first)[codes] + clock
     if (times > DATED).sum() > (times < DATED).sum():
         times[times < DATED] = np.nan  # a clock time among dates cannot be placed
-    return times
+    return times, written
 
 
-def _day(text: str) -> tuple[float, float]:
-    """Read what surrounds a clock time, day first and month first, as midnight in UTC."""
-    date, _, rest = text.partition("\n")
-    offset = 0.0
-    if zone := re.search(r"([-+])(\d\d?):?(\d\d)?", rest):
-        offset = int(f"{zone[1]}1") * (int(zone[2]) * 3600 + int(zone[3] or 0) * 60)
-        rest = rest[: zone.start()]
-    elif zone := re.search(r"[A-Z]{3,4}", rest):
-        offset = _ZONES.get(zone[0], 0) * 3600
-    if text.startswith("\n") and not re.search(r"\d|[a-z]", rest):
-        return -offset, -offset
-    numbers = re.findall(r"[0-9]+", f"{date} {rest}")
-    months = [word[:3] for word in re.findall(r"[a-z]+", date.lower()) if word[:3] in _MONTHS]
-    if months and len(numbers) == 2:
-        day, year = numbers[::-1] if len(numbers[0]) == 4 else numbers
-        readings = [(year, str(_MONTHS.index(months[0]) + 1), day)] * 2
-    elif len(numbers) != 3 or not re.search(r"\d+([-/. 年])\s?\d+(\1|月)\s?\d", date):
-        return np.nan, np.nan
-    elif len(numbers[0]) == 4:
-        readings = [(numbers[0], numbers[1], numbers[2])] * 2
-    else:
-        readings = [(numbers[2], numbers[1], numbers[0]), (numbers[2], numbers[0], numbers[1])]
-    return _midnight(*readings[0]) - offset, _midnight(*readings[1]) - offset
-
-
-def _midnight(year: str, month: str, day: str) -> float:
-    if len(year) not in (2, 4):
-        return np.nan
-    full = int(year) + (0 if len(year) == 4 else 2000 if int(year) < 70 else 1900)
-    try:
-        return dt.datetime(full, int(month), int(day), tzinfo=dt.UTC).timestamp()
-    except (ValueError, OverflowError):
-        return np.nan
-
-
-def _choose(
+def _written(
     day_first: np.ndarray, month_first: np.ndarray, texts: list[str], dates: str | None, name: str
-) -> np.ndarray:
+) -> Dates | None:
+    """Return which part the column puts first, or None if it does not show or does not matter."""
+
     def example(rows: np.ndarray) -> str:
         return texts[int(np.argmax(rows))].partition("\n")[0]
 
@@ -169,18 +141,18 @@ def _choose(
             f"({example(only_month)}). Write them all one way, such as 2024-01-31."
         )
     if only_day.any() != only_month.any():
-        return day_first if only_day.any() else month_first
-    if dates:
-        return day_first if dates == "day-first" else month_first
+        return "day-first" if only_day.any() else "month-first"
     known = np.isfinite(day_first)
     differ = known & (day_first != month_first)
-    if not differ.any() or "." in example(differ):  # nobody writes month.day.year
-        return day_first
+    if dates or not differ.any() or "." in example(differ):  # nobody writes month.day.year
+        return None
     readings = day_first[known], month_first[known]
     if np.array_equal(readings[0].argsort(kind="stable"), readings[1].argsort(kind="stable")):
-        return day_first if np.ptp(readings[0]) < np.ptp(readings[1]) else month_first
+        if np.ptp(readings[0]) == np.ptp(readings[1]):
+            return None
+        return "day-first" if np.ptp(readings[0]) < np.ptp(readings[1]) else "month-first"
     raise AmbiguousDates(
         f"{where} has dates such as {example(differ)}, which could be day-first or month-first, "
-        'and the order of events depends on it. Put dates = "day-first" or dates = "month-first" '
-        "at the top of the recipe, or choose on the Log page."
+        "and the order of events depends on it. Which are they?",
+        topic="dates",
     )

@@ -14,16 +14,21 @@ import pyarrow.compute as pc
 
 from analytics.logs import limits
 from analytics.logs.column import TEXT, Column, stack
-from analytics.logs.header import HEAD_ROWS, column_names, find_header, without_furniture
+from analytics.logs.furniture import without_furniture
+from analytics.logs.header import HEAD_ROWS, column_names, find_header, full_names
 from analytics.logs.nested import Fields
-from analytics.logs.table import Maker, Table
+from analytics.logs.table import SHEET, Maker, Table
 
 _SPLIT = "Save it as CSV."
 
 
+class Damaged(ValueError):
+    """A library could not read the file."""
+
+
 def read_workbook(file: IO[bytes], name: str) -> list[Table]:
     """Return a table for each visible sheet that has cells."""
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     with zipfile.ZipFile(file) as archive:
         size = sum(member.file_size for member in archive.infolist())
@@ -32,16 +37,26 @@ def read_workbook(file: IO[bytes], name: str) -> list[Table]:
         fix = "Delete any stray cell far from the table, or save it as CSV."
         limits.check(cells, limits.MAX_SHEET_CELLS, name, "cells", fix)
     file.seek(0)
-    book = CalamineWorkbook.from_filelike(file)
-    shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     tables = []
-    for title in shown:
-        rows = book.get_sheet_by_name(title, load_merged_cells=False).to_python(
-            skip_empty_area=False
-        )
-        if rows:
-            tables.append(_sheet(rows, f"{name}, sheet {title}" if len(shown) > 1 else name))
+    try:
+        book = CalamineWorkbook.from_filelike(file)
+        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        for title in shown:
+            sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+            if rows := sheet.to_python(skip_empty_area=False):
+                _fill_merged(rows, sheet.merged_cell_ranges or [])
+                tables.append(_sheet(rows, f"{name}{SHEET}{title}" if len(shown) > 1 else name))
+    except CalamineError as error:
+        raise Damaged(error) from None
     return tables
+
+
+def _fill_merged(rows: list[list], ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+    """A cell merged down several rows speaks for each. One merged across is a title."""
+    for (top, left), (bottom, right) in ranges:
+        if left == right < len(rows[0]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
 
 
 def _extent(archive: zipfile.ZipFile, member: str) -> int:
@@ -71,7 +86,7 @@ def _cell(value: object) -> str:
 def _sheet(rows: list[list], name: str) -> Table:
     head = [[_cell(value) for value in row] for row in rows[:HEAD_ROWS]]
     top = find_header(head)
-    names = column_names(head[top], name)
+    names = column_names(full_names(head, top), name)
     makers: dict[str, Maker] = {}
     for i, column in enumerate(names):
         cells = pa.array([_cell(row[i]) for row in rows[top + 1 :]], TEXT).dictionary_encode()
@@ -133,6 +148,8 @@ def _text(chunk: pa.Array) -> Column:
         chunk = pa.array([None if value is None else str(value) for value in chunk.tolist()], TEXT)
     if pa.types.is_null(chunk.type):
         chunk = chunk.cast(TEXT)
+    if pa.types.is_float16(chunk.type):
+        chunk = chunk.cast(pa.float32())
     coded = chunk if pa.types.is_dictionary(chunk.type) else chunk.dictionary_encode()
     values = coded.dictionary
     if pa.types.is_duration(values.type):

@@ -1,5 +1,7 @@
 """Numbers and outcomes in their usual spellings."""
 
+from functools import lru_cache
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -53,8 +55,12 @@ def match_keys(values: pa.Array | pa.ChunkedArray | tuple[str, ...]) -> pa.Array
 
 def among(column: Column, wanted: tuple[str, ...]) -> np.ndarray:
     """Mark the rows whose value is one of `wanted`."""
-    wanted_keys = match_keys(Column.of(wanted).tidy().values)
-    return column.spread(pc.is_in(match_keys(column.values), wanted_keys))
+    return column.spread(pc.is_in(match_keys(column.values), _wanted_keys(wanted)))
+
+
+@lru_cache(maxsize=256)
+def _wanted_keys(wanted: tuple[str, ...]) -> pa.Array:
+    return match_keys(Column.of(wanted).tidy().values)
 
 
 def without_missing(

@@ -11,8 +11,9 @@ import pandas as pd
 from analytics.errors import InputError
 from analytics.logs import AmbiguousDates, Table, parse_numbers, read_table
 from analytics.logs.column import Column, fold_case
-from analytics.logs.events import Report, students_of, times_of
+from analytics.logs.events import students_of, times_of
 from analytics.logs.files import Source
+from analytics.logs.notes import Report
 from analytics.logs.roles import Proposer
 from analytics.logs.segment import natural_ranks
 from analytics.logs.table import name_key

@@ -12,7 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analytics.errors import InputError
-from analytics.logs import files, limits, read_log, read_table
+from analytics.logs import limits, read_log, read_table
+from analytics.logs import text as text_module
 from tests.logs.samples import assert_same, coded, simulated, write
 
 LOG = simulated()
@@ -100,7 +101,7 @@ def test_stray_quotes_lose_no_row(separator, strays, tmp_path):
 def test_rejected_rows_keep_their_lines_across_blocks_and_multiline_cells(
     block, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(files, "BLOCK_BYTES", block)
+    monkeypatch.setattr(text_module, "BLOCK_BYTES", block)
     lines = [f'{n},"one\ntwo",z' if n % 7 == 0 else f"{n},y,z" for n in range(300)]
     lines[100], lines[250] = "100,y", "250,y,z,extra"
     text = "a,b,c\n" + "\n".join(lines)

@@ -1,0 +1,29 @@
+"""What reading a log has to say: remarks, warnings, and the rows that it rejected."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+if TYPE_CHECKING:
+    from analytics.logs.table import Table
+
+
+class Caution(str):
+    """A note on something that changes the result: a guess, or rows left out or moved."""
+
+
+@dataclass
+class Report:
+    notes: list[str] = field(default_factory=list)
+    rejected: list[pd.DataFrame] = field(default_factory=list)
+
+    def warn(self, text: str) -> None:
+        self.notes.append(Caution(text))
+
+    def reject(self, table: "Table", keep: np.ndarray, bad: np.ndarray, reason: str) -> None:
+        """Record the rows that are `bad` and still kept, and stop keeping them."""
+        if len(rows := np.flatnonzero(keep & bad)):
+            self.rejected.append(table.reject(rows, reason))
+            keep[rows] = False
