@@ -9,7 +9,6 @@ from scipy import sparse
 from analytics.coding import order
 from analytics.coding.attempts import Attempts, Grid, Variable
 from analytics.coding.families import Coder
-from analytics.coding.outcomes import attempt_outcomes
 from analytics.errors import InputError
 from analytics.logs import Log, limits
 from analytics.logs.column import Column, run_ends, run_starts
@@ -52,7 +51,7 @@ def _attempt_table(log: Log) -> pd.DataFrame:
     table = events[["student", "level"]].iloc[first].reset_index(drop=True)
     return table.assign(
         attempt=table.groupby(["student", "level"], observed=True).cumcount() + 1,
-        outcome=attempt_outcomes(log),
+        outcome=log.outcomes,
         start=time[first],
         duration=time[last] - time[first],
         events=np.bincount(attempt),

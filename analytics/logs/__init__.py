@@ -1,22 +1,31 @@
 """Files to events: reading, extracting fields, proposing roles, dividing attempts."""
 
-from analytics.logs.files import read_table, read_tables
-from analytics.logs.log import Log, read_log
+from analytics.logs.files import read_all, read_table, read_tables
+from analytics.logs.log import Log
+from analytics.logs.questions import Choice, Counts, Question, answering
+from analytics.logs.reading import read_log
 from analytics.logs.roles import Proposal
+from analytics.logs.story import story
 from analytics.logs.table import Table, find_column
 from analytics.logs.times import AmbiguousDates, parse_times
 from analytics.logs.values import parse_numbers, parse_outcomes
 
 __all__ = [
     "AmbiguousDates",
+    "Choice",
+    "Counts",
     "Log",
     "Proposal",
+    "Question",
     "Table",
+    "answering",
     "find_column",
     "parse_numbers",
     "parse_outcomes",
     "parse_times",
+    "read_all",
     "read_log",
     "read_table",
     "read_tables",
+    "story",
 ]

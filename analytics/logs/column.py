@@ -76,6 +76,15 @@ class Column:
         """Replace each value by its counterpart in `values`, merging those that become equal."""
         return Column(self.codes, pa.array(values, TEXT)).tidy()
 
+    def where(self, kept: np.ndarray) -> "Column":
+        """Blank the rows that are not `kept`."""
+        return self.otherwise(kept, Column.constant("", len(self)))
+
+    def otherwise(self, kept: np.ndarray, other: "Column") -> "Column":
+        """Take the rows that are not `kept` from another column."""
+        rows = np.arange(len(self)) + np.where(kept, 0, len(self))
+        return stack([self, other]).tidy().take(rows).used()
+
     def used(self) -> "Column":
         """Forget the values that no row holds."""
         held = self.counts > 0

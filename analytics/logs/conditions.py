@@ -1,5 +1,6 @@
 """A recipe's conditions, patterns and merges, applied to columns."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 
@@ -8,11 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analytics.errors import InputError
-from analytics.logs.column import Column, stack
+from analytics.logs.column import Column
 from analytics.logs.table import Table
 from analytics.logs.values import among, match_keys, parse_numbers
 from analytics.recipe import Condition, DerivedField
 
+_MOST_URL_PARTS = 12
 ACTION = "\0action"
 """The action role as a column, under a name that no file can use."""
 
@@ -70,6 +72,26 @@ def capture(column: Column, pattern: str) -> Column:
     return column.renamed(pc.if_else(found, texts, ""))
 
 
+def short_names(column: Column) -> Column:
+    """Take a one-item list out of its brackets, and cut a URL to the end that tells it apart."""
+    if not pc.any(pc.match_substring_regex(column.values, r"^\[|://")).as_py():
+        return column
+    items = pc.replace_substring_regex(column.values, r"""^\[\s*["']?([^"',]*)["']?\s*\]$""", r"\1")
+    texts = items.to_pylist()
+    names = {text: text for text in texts}
+    urls = {
+        t: re.split("[/#]", t.partition("://")[2].rstrip("/"))
+        for t in names
+        if re.match(r"\w+://\S+$", t)
+    }
+    for parts in range(1, _MOST_URL_PARTS):
+        ends = {url: "/".join(path[-parts:]) for url, path in urls.items()}
+        if len(set(ends.values())) == len(ends):
+            names |= ends
+            break
+    return column.renamed([names[text] for text in texts])
+
+
 def merged(column: Column, merge: Mapping[str, str]) -> Column:
     if not merge:
         return column
@@ -90,6 +112,5 @@ def with_fields(table: Table, fields: Sequence[DerivedField]) -> Table:
 def _derived(table: Table, field: DerivedField) -> Column:
     column, *others = (table.column(name) for name in field.column if table.find(name))
     for other in others:
-        rows = np.arange(len(table)) + np.where(column.filled, 0, len(table))
-        column = stack([column, other]).tidy().take(rows)
+        column = column.otherwise(column.filled, other)
     return merged(capture(column, field.pattern), field.merge)

@@ -1,31 +1,29 @@
-"""From a table and its roles to events: filtered, checked, timed and with their outcomes."""
+"""From a table and its roles to events: filtered, checked and timed."""
 
 import re
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 import pyarrow.compute as pc
 
 from analytics.errors import InputError
 from analytics.logs import limits
-from analytics.logs.column import Column, combine, fold_case, run_starts
+from analytics.logs.column import Column, combine, fold_case
 from analytics.logs.conditions import ACTION, holds
 from analytics.logs.notes import Report
-from analytics.logs.segment import sort_order
 from analytics.logs.table import Table
-from analytics.logs.times import DATED, parse_times
+from analytics.logs.times import read_times
 from analytics.logs.values import (
     MISSING,
     NO_NUMBER,
     among,
     parse_numbers,
-    parse_outcomes,
     without_missing,
 )
-from analytics.recipe import Filter, OutcomeRule
+from analytics.recipe import Filter
 from analytics.wording import count, listing
 
+NO_STUDENT, NO_TIME = "no student", "is not a date or time"
 _ROUNDED = r"^\d([.,]\d+)?[eE]\+\d\d$"
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE_LIKE = re.compile(rf"(?i)\d\d?-{_MONTH}|{_MONTH}-\d\d?|\d{{4}}-\d\d-\d\d( 00:00:00)?")
@@ -51,7 +49,7 @@ def with_action(table: Table, names: Sequence[str]) -> Table:
 def students_of(table: Table, names: Sequence[str], keep: np.ndarray, report: Report) -> Column:
     """Return the student of each row, and reject the rows that have none."""
     parts = [table.column(name) for name in names]
-    report.reject(table, keep, ~parts[-1].filled, "no student")
+    report.reject(table, keep, ~parts[-1].filled, NO_STUDENT)
     for name, part in zip(names, parts, strict=True):
         report.reject(table, keep, ~part.filled, f"no {name}, which is part of the student")
         rounded = part.values.filter(pc.match_substring_regex(part.values, _ROUNDED))
@@ -69,16 +67,16 @@ def check_names(student: Column, level: Column, report: Report) -> None:
     limits.check(len(level.values), limits.MAX_LEVELS, "The log", "levels", fix)
     dated = [text for text in level.texts if _DATE_LIKE.fullmatch(text)]
     if dated:
-        report.notes.append(
+        report.warn(
             f"Some level names look like dates: {listing(dated)}. A spreadsheet turns a name such "
             "as 2-9 into a date; if so, use the original export."
         )
     if odd := student.values.filter(among(student.each, MISSING)).to_pylist():
-        report.notes.append(
+        report.warn(
             f'"{odd[0]}" is read as one student. If it means "unknown", add a filter to drop it.'
         )
     if twins := fold_case(student)[1]:
-        report.notes.append(
+        report.warn(
             f'Ids that are nearly the same, such as "{twins[0][0]}" and "{twins[0][1]}", are read '
             "as different students. If they are one, correct the log."
         )
@@ -90,7 +88,7 @@ def attempts_of(table: Table, column: Column, keep: np.ndarray, report: Report) 
     text = column.each.filled & np.isnan(parse_numbers(column.each))
     odd = np.flatnonzero(text[column.codes] & keep)
     if 0 < len(odd) < (column.filled & keep).sum() / 10:
-        report.notes.append(
+        report.warn(
             f"{table.name}: attempts are numbered, except in {count(len(odd), 'row')}. Line "
             f'{table.lines[odd[0]]} has "{column.text(odd[0])[:40]}", which is read as an attempt '
             "of its own. If it is not one, correct the log."
@@ -104,9 +102,10 @@ def times_of(
     """Return each row's time, NaN where blank, and reject the rows whose time is unreadable."""
     columns = [table.raw(table.need(name, "the time")) for name in names]
     column = columns[0] if len(columns) == 1 else combine(columns, " ")
-    times = parse_times(column, dates, names[0])
+    times, written = read_times(column, dates, names[0])
+    report.dates = report.dates or written
     if re.fullmatch(r"\d([.,]\d{1,5})?E\+\d\d", example := column.text(0)):
-        report.notes.append(
+        report.warn(
             f'"{names[0]}" has times such as {example}: a spreadsheet has rounded them, so '
             "durations are lost. Use the original export, or import that column as text."
         )
@@ -120,7 +119,7 @@ def times_of(
             f'"{column.text(bad[0])[:40]}". Choose another column for the time.'
         )
     if len(bad):
-        report.rejected.append(table.reject(bad, f'"{names[0]}" is not a date or time'))
+        report.rejected.append(table.reject(bad, f'"{names[0]}" {NO_TIME}'))
         keep[bad] = False
     if blank.any():
         report.notes.append(
@@ -128,28 +127,6 @@ def times_of(
             "neighbouring rows of the same student."
         )
     return times
-
-
-def repeated_across_files(table: Table, student: Column, time: np.ndarray) -> np.ndarray:
-    """Mark the rows that an earlier file also has, as when exports overlap."""
-    copies = np.zeros(len(table), bool)
-    if table.files is None or not (time > DATED).any():
-        return copies
-    rows = sort_order([student.codes, np.nan_to_num(time)])
-    file = table.files.codes[rows]
-    starts = run_starts(student.codes[rows], time[rows])
-    instant, at = np.cumsum(starts) - 1, np.flatnonzero(starts)
-    shared = (np.minimum.reduceat(file, at) < np.maximum.reduceat(file, at))[instant]
-    if not shared.any():
-        return copies
-    rows, file, instant = rows[shared], file[shared], instant[shared]
-    names = [name for name in table.names if not name.startswith("column ")]
-    cells = [table.raw(name).take(rows).tidy().codes for name in names]
-    again = file > pd.Series(file).groupby(cells).transform("min").to_numpy()
-    # An overlap is a stretch of play. A lone repeat may be a double click, split between files.
-    steps = np.diff(np.unique(instant[again]))
-    copies[rows[again]] = len(steps) > 1 and (steps == 1).mean() > 0.5
-    return copies
 
 
 def apply_filters(
@@ -173,43 +150,3 @@ def apply_filters(
             dropped += int(drop.sum())
             keep &= ~drop
         report.notes.append(f"Filter {number} ({rule.do}) left out {count(dropped, 'row')}.")
-
-
-def outcomes_of(table: Table, name: str, rule: OutcomeRule, report: Report) -> np.ndarray:
-    """Return what each event says of the outcome: 1, 0 or NaN."""
-    column = table.column(table.need(name, "the outcome")).used()
-    each = column.each
-    silent = among(each, MISSING + rule.ignore)
-    if rule.at_least is not None:
-        scores = parse_numbers(each, table.decimal_comma)
-        said = np.where(np.isnan(scores), np.nan, scores >= rule.at_least)
-    elif rule.success:
-        others_fail = not (rule.failure or rule.from_event)
-        said = np.where(others_fail & ~silent, 0.0, np.nan)
-        said[among(each, rule.success)] = 1.0
-    else:
-        said = parse_outcomes(each).astype(float)
-    said[among(each, rule.failure)] = 0.0
-    said[among(each, rule.ignore)] = np.nan
-    unread = np.isnan(said) & ~silent
-    if unread.any() and not rule.from_event:
-        shown = listing((text[:30] for text in each.values.filter(unread)[:50].to_pylist()), 5)
-        by_spelling = not rule.success and rule.at_least is None
-        if by_spelling and np.isfinite(parse_numbers(each))[~silent].all():
-            raise InputError(
-                f'The outcome "{name}" holds scores such as {shown}, not only 0 and 1. Say which '
-                "score counts as solved: on the Log page, or with at_least under [outcome] in "
-                "the recipe."
-            )
-        if np.isnan(said).all():
-            raise InputError(
-                f'No value of the outcome "{name}" ({shown}) is known to mean success or failure. '
-                "Say which do: on the Log page, or with success under [outcome] in the recipe."
-            )
-        rows = count(column.counts[unread].sum(), "row")
-        report.notes.append(f'"{name}" is neither a success nor a failure in {rows}: {shown}.')
-    if rule.success and not (said == 1).any():
-        report.notes.append(f'"{name}" never has the value {listing(rule.success, joiner="or")}.')
-    outcomes = said.astype(np.float32)[column.codes]
-    outcomes[~holds(rule.when, table, "for the outcome")] = np.nan
-    return outcomes

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from analytics.recipe.model import Dates
+
 if TYPE_CHECKING:
     from analytics.logs.table import Table
 
@@ -16,8 +18,11 @@ class Caution(str):
 
 @dataclass
 class Report:
+    """`dates` is how the log writes its dates, where that showed."""
+
     notes: list[str] = field(default_factory=list)
     rejected: list[pd.DataFrame] = field(default_factory=list)
+    dates: Dates | None = None
 
     def warn(self, text: str) -> None:
         self.notes.append(Caution(text))

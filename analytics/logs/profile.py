@@ -1,7 +1,7 @@
 """What each column looks like: the evidence for proposals."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,15 @@ import pyarrow.compute as pc
 from analytics.logs.column import Column
 from analytics.logs.table import Table
 from analytics.logs.times import DATED, AmbiguousDates, parse_times
-from analytics.logs.values import MISSING, among, parse_numbers, parse_outcomes
+from analytics.logs.values import (
+    FAILURE,
+    MISSING,
+    SUCCESS,
+    among,
+    match_keys,
+    parse_numbers,
+    parse_outcomes,
+)
 
 _PERSONAL = re.compile(
     r"\b(e ?mail|mbox|(first|last|full|sur|given|family|user|student|nick) ?name|name$|birth\w*|dob"
@@ -37,6 +45,7 @@ class Profile:
 
     def __init__(self, table: Table, name: str) -> None:
         self.table, self.name, self.words = table, name, words(name)
+        self._shares: dict[str, float] = {}
 
     @cached_property
     def column(self) -> Column:
@@ -71,8 +80,31 @@ class Profile:
         return Column(np.arange(len(values)), values, clean=True)
 
     def share(self, pattern: str) -> float:
-        found = pc.match_substring_regex(self.examples.values, pattern, ignore_case=True)
-        return pc.mean(found).as_py() or 0.0
+        """The share of the distinct values in which a pattern is found, regardless of case."""
+        if pattern not in self._shares:
+            found = _compiled(pattern).search
+            self._shares[pattern] = sum(map(bool, map(found, self._texts))) / (
+                len(self._texts) or 1
+            )
+        return self._shares[pattern]
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        """Fewer examples, with the middle of long ones cut out so that no pattern takes long."""
+        texts = self.examples.texts[:: len(self.examples) // 100 + 1]
+        return [text if len(text) <= 100 else text[:90] + text[-10:] for text in texts]
+
+    def codes(self, rows: np.ndarray) -> np.ndarray:
+        """A code for each of these rows that ignores letter case, or -1 where it is missing."""
+        raw = self.table.raw(self.name)
+        if raw.clean:
+            return self._coded[raw.codes[rows]]
+        some = raw.take(rows).tidy()
+        return _value_codes(some)[some.codes]
+
+    @cached_property
+    def _coded(self) -> np.ndarray:
+        return _value_codes(self.table.raw(self.name))
 
     def _rows(self, marks: np.ndarray) -> float:
         """The share of filled rows whose value is marked."""
@@ -95,6 +127,13 @@ class Profile:
     def outcomes(self) -> float:
         """The share of filled rows that spell a success or a failure."""
         return self._rows(np.isfinite(parse_outcomes(self.examples)))
+
+    @cached_property
+    def spells_results(self) -> bool:
+        """Whether its values are words such as "passed" and "failed", not just yes and no."""
+        return self.outcomes >= 0.5 and bool(
+            among(self.examples, SUCCESS).any() or among(self.examples, FAILURE).any()
+        )
 
     @cached_property
     def time_kind(self) -> str:
@@ -125,7 +164,22 @@ class Profile:
 
     @property
     def json(self) -> bool:
-        return self.share(r"^\{.*\}$") > 0.2
+        return self.share(r"(?s)^(\{.*\}|\[\{.*\])$") > 0.2
+
+    @property
+    def prose(self) -> bool:
+        """Whether it holds sentences or code, not names."""
+        return self.share(r"(\S+\s+){8}|\n") > 0.5
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+def _value_codes(column: Column) -> np.ndarray:
+    codes = pc.dictionary_encode(match_keys(column.values)).indices.to_numpy()
+    return np.where(among(column.each, MISSING), -1, codes)
 
 
 class Profiles(dict[str, Profile]):

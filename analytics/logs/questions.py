@@ -53,13 +53,15 @@ class Choice:
 class Doubt:
     """A question before its choices are tried. The first is the reading that was taken.
 
-    It is dropped if they all come to the same, unless it is `pressing`.
+    It is dropped if they all come to the same, unless it is `pressing`. With `by_rows`, they
+    must also give each row the same cells.
     """
 
     topic: str
     text: str
     choices: tuple[Choice, ...]
     pressing: bool = False
+    by_rows: bool = False
 
 
 class Question(InputError):

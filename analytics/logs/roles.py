@@ -1,370 +1,280 @@
-"""Proposing roles from a known format, then from columns' names, then from their contents."""
+"""Settling a table's roles: as given, from its format, or from its structure and names."""
 
-import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from analytics.errors import InputError
-from analytics.logs.column import Column, combine, fold_case, run_starts
+from analytics.logs import defaults
+from analytics.logs.column import Column
+from analytics.logs.conditions import holds
+from analytics.logs.notes import Report
 from analytics.logs.profile import Profile, Profiles, pairs
-from analytics.logs.table import Table, name_key
-from analytics.logs.times import parse_times
-from analytics.logs.values import FAILURE, SUCCESS, among, parse_numbers, without_missing
-from analytics.recipe import ROLES, Roles
-from analytics.recipe.formats import FORMATS, Format
+from analytics.logs.proposing import Scored, doubts, hints
+from analytics.logs.proposing.attempts import Division, Visits, find_divisions
+from analytics.logs.proposing.hints import SYNONYM, Hints, name_points
+from analytics.logs.proposing.outcomes import Tries, find_verdicts, for_column
+from analytics.logs.proposing.play import SAMPLE_ROWS, Runs, some_students
+from analytics.logs.proposing.readings import Reading, Search
+from analytics.logs.questions import Doubt
+from analytics.logs.standards import format_columns
+from analytics.logs.table import Table
+from analytics.logs.timeline import build_timeline
+from analytics.logs.values import without_missing
+from analytics.recipe import ROLES, AttemptRule, OutcomeRule, Recipe, Roles
+from analytics.recipe.formats import Format
 from analytics.wording import listing
 
 Sureness = Literal["given", "sure", "likely", "guess"]
 
+_OF_PLAY = ("student", "time", "order", "level", "action")
+_EVENT_ID = "(event|message|log)(id|uuid|guid)|uuid|guid"
+_BY_STRUCTURE = {
+    "student": "Each of its values has rows that read as one person's play.",
+    "level": "It holds for a run of one student's rows, and recurs across students.",
+    "action": "It changes from row to row within a level.",
+    "time": "It holds times.",
+    "order": "It rises along each student's rows.",
+}
+
 
 @dataclass(frozen=True)
 class Proposal:
-    """The columns behind a role, how sure that is, and why. No columns means the log has none."""
+    """The columns behind a role, how sure that is, and why. No columns means the log has none.
+
+    Only a format's specification makes a role "sure". It is "likely" where the name and the
+    contents agree, and a "guess" where the contents alone suggest it.
+    """
 
     columns: tuple[str, ...]
     sureness: Sureness
     reason: str
 
 
-_PERSON = (
-    "(student|user|player|learner|pupil|child|kid|participant|subject|actor|person|respondent|stu"
-    "|author|member|sch[uü]e?ler|spieler|estudiante|alumno|usuario|[eé]l[eè]ve|aluno)"
-)
-_LEVEL = (
-    "(level|lvl|problem|puzzle|task|stage|mission|challenge|quest|exercise|nivel|niveau|aufgabe)"
-)
-_ID = "(id|identifier|key|code|number|num|no|nr|uuid|guid|hash|#)"
-_NAMED = f"({_ID}|name|title|label|index)?"
-
-# For each role, patterns for a column's name without case or spacing: the surest first.
-_NAMES = {
-    "student": (
-        f"(anon(ymous|ymi[sz]ed)?)?{_PERSON}{_ID}|uid",
-        f"{_PERSON}|who",
-        f".*{_PERSON}({_ID}|(full)?name)|[sp]id|st[ud]*id.*|anonid|login|nickname",
-        f"(full)?name.?|e?mail|session{_ID}?|device{_ID}|id",
-    ),
-    "level": (
-        f"{_LEVEL}{_NAMED}",
-        f"(current|game)?{_LEVEL}{_NAMED}|(question|scenario|job){_NAMED}",
-        f"(item|lesson|scene|map|context|activity){_NAMED}",
-    ),
-    "attempt": (
-        f"attempt({_ID}|index|n)?",
-        f"(try|versuch|intento|essai|playthrough)({_ID}|index)?|problemview",
-        f"(trial|run|play|episode)({_ID}|index)?",
-    ),
-    "action": (
-        "action(name|type|code)?|event(name|type|code|action)",
-        "event|verb|(player|user|student)action|aktion|acci[oó]n|evento|ereignis",
-        "(move|interaction|activity|operation|command|behaviou?r)(name|type)?|what|did|act|evt|type",
-    ),
-    "time": (
-        r"(event|client|log)?(timestamp|datetime|time)(utc|ms|s|sec|seconds|\(\w+\))?",
-        "ts|t|when|date|(created|logged|occurred)(at|on)?|zeit(stempel)?|datum|fecha|hora|heure",
-        ".*(timestamp|datetime).*|(server|start|game|unix|epoch|elapsed)time.*|elapsed(ms|s)?",
-    ),
-    "order": (
-        f"(event|action)?(seq|sequence|order)({_ID}|index)?|(event|action)(number|num|no|index)",
-        f"step({_ID}|index)?|move(number|num|no)",
-    ),
-    "outcome": (
-        "outcome|(is|was)?(correct|success|successful|solved)|correctness",
-        "(level|attempt|final)?(outcome|result|success|solved|passed|pass|won|win|completed?)",
-        "(trophy|medal).*|status|score|ok|right|ergebnis|r[eé]sult(ado|at)|.*(correct|success)",
-    ),
-    "group": (
-        f"(class|classroom|group|klasse|clase|classe){_NAMED}",
-        f"(condition|cohort|team|section|treatment|teacher){_NAMED}",
-        f"school{_NAMED}",
-    ),
-}
-_SCOPES = (f"cnt|country{_NAMED}", f"(school|site){_NAMED}", f"(class|classroom|teacher){_NAMED}")
-_WORLDS = f"(world|chapter|island|(level)?pack){_NAMED}"
-_EVENT_ID = "(event|message|log)(id|uuid|guid)|uuid|guid"
-_SURENESS: tuple[Sureness, ...] = ("sure", "sure", "likely", "guess")
-
-
-def known_format(table: Table) -> Format | None:
-    return next((format for format in FORMATS if table.has(format.signature)), None)
+_ABSENT = Proposal((), "likely", "No column looks like it.")
 
 
 class Proposer:
-    """Settles the roles of one table. `found` holds them, and `profiles` the evidence."""
+    """Settles the roles of one table as they are asked for.
 
-    def __init__(self, table: Table, given: Roles, format: Format | None = None) -> None:
+    `found` holds them, `attempts` and `outcome` their rules, and `doubts` the close calls.
+    """
+
+    def __init__(
+        self, table: Table, given: Roles, format: Format | None = None, recipe: Recipe | None = None
+    ) -> None:
         self.profiles, self.format = Profiles(table), format
-        self.found = {
-            role: Proposal(columns, "given", "Set in the recipe.")
-            for role in ROLES
-            if (columns := getattr(given, role)) is not None
-        }
+        self.recipe = recipe or Recipe(roles=given)
+        self.attempts, self.outcome = self.recipe.attempts, self.recipe.outcome
+        self.doubts: list[Doubt] = []
+        self.readings: list[Reading] = []
+        self.found: dict[str, Proposal] = {}
+        for role in ROLES:
+            if (columns := getattr(given, role)) is not None:
+                self.found[role] = Proposal(columns, "given", "Set in the recipe.")
+            elif format and (columns := format_columns(format, role, self.profiles)) is not None:
+                reason = f"The log is in the {format.name} format."
+                self.found[role] = Proposal(columns, "sure", reason)
 
     @property
     def table(self) -> Table:
         return self.profiles.table
 
-    def extend(self, table: Table) -> None:
-        """Go on with a table that has more columns."""
+    def extend(self, table: Table, changed: Sequence[str] = ()) -> None:
+        """Go on with a table that has more columns, or some `changed` ones."""
         known, self.profiles = self.profiles, Profiles(table)
-        self.profiles.update(known)
+        self.profiles.update(
+            {n: p for n, p in known.items() if n in table.makers and n not in changed}
+        )
 
     def columns(self, role: str) -> tuple[str, ...]:
         """Return a role's columns, proposing them if need be."""
         if role not in self.found:
-            proposal = self._from_format(role) or getattr(self, f"_{role}")()
-            self.found[role] = proposal or Proposal((), "likely", "No column looks like it.")
+            if role in _OF_PLAY:
+                self._settle_play()
+            elif role in ("attempt", "outcome"):
+                self.settle_rules()
+            else:
+                self.found[role] = (
+                    self._group() if role == "group" else self._event_id()
+                ) or _ABSENT
         return self.found[role].columns
 
     def joined(self, *roles: str) -> Column:
-        names = [name for role in roles for name in self.columns(role)]
-        columns = [self.table.column(self.table.need(name, "named as a role")) for name in names]
-        return combine(columns) if columns else Column.constant("", len(self.table))
+        return self.table.joined([name for role in roles for name in self.columns(role)])
 
-    def free(self, but: str = "") -> list[Profile]:
-        """The columns that have no role yet, or only the role `but`."""
-        claims = [found for role, found in self.found.items() if role != but]
-        taken = {self.table.find(name) for found in claims for name in found.columns}
+    def free(self) -> list[Profile]:
+        """The columns that have no role yet."""
+        taken = {self.table.find(name) for found in self.found.values() for name in found.columns}
         return [profile for name, profile in self.profiles.items() if name not in taken]
 
-    def _from_format(self, role: str) -> Proposal | None:
-        if self.format is None or role not in self.format.roles:
-            return None
-        choices = []
-        for choice in self.format.roles[role]:
-            names = [self.table.find(name) or "" for name in choice.split(" + ")]
-            if all(names) and all(self.profiles[name].filled > 0 for name in names):
-                choices.append(names)
-        if role in ("student", "level"):  # an optional id is often blank or "Anonymous"
-            choices.sort(key=lambda names: self._poor(self.profiles[names[0]]))
-        if role == "event_id" and self.format.copies and self.table.files is None:
-            copies = self.table.find(self.format.copies)
-            choices = choices if copies and self.profiles[copies].distinct > 1 else []
-        names = choices[0] if choices else []
-        if role == "level" and names:
-            level = self.table.column(names[0])
-            starts = tuple(start.lower() for start in self.format.parents)
-            parents = [n for n in self.profiles if n.lower().startswith(starts)]
-            names[:0] = [n for n in parents if pairs(level, self.table.column(n)).max() > 1]
-        if not names and role == "student":
-            return None
-        return Proposal(tuple(names), "sure", f"The log is in the {self.format.name} format.")
+    def need_student(self) -> tuple[str, ...]:
+        if not self.columns("student"):
+            raise InputError(
+                f"No column of {self.table.name} looks like the student. Choose the one that says "
+                f"who played. The columns are {listing(self.profiles, 20)}.",
+                hint="Name it with --student.",
+            )
+        return self._spelt("student")
 
-    @staticmethod
-    def _poor(profile: Profile) -> tuple[bool, bool, bool]:
-        return profile.filled < 0.5, profile.distinct < 2, profile.filled < 0.999
+    def _spelt(self, role: str) -> tuple[str, ...]:
+        return tuple(self.table.need(name, f"the {role}") for name in self.columns(role))
 
-    def _named(self, role: str, fits: Callable[[Profile], object]) -> list[tuple[int, Profile]]:
-        """List the fitting columns by how well their name, or its last part, suits the role."""
-        found = []
-        for profile in self.free(but="outcome" if role == "action" else ""):
-            keys = name_key(profile.name), name_key(profile.name.rpartition(".")[2])
-            for tier, pattern in enumerate(_NAMES[role]):
-                if any(re.fullmatch(pattern, key) for key in keys[: 1 if tier > 2 else 2]):
-                    if (profile.filled > 0 or role == "action") and fits(profile):
-                        found.append((tier, profile))
-                    break
-        return sorted(found, key=lambda f: (f[0], "." in f[1].name, -f[1].distinct, f[1].words))
+    def _settle_play(self) -> None:
+        """Take the student, clocks, level and action from the best whole reading."""
+        present = [role for role, own in self.found.items() if self.table.has(own.columns)]
+        settled = {role: self._spelt(role) for role in present if role in ROLES}
+        self.readings = readings = Search(self.profiles, settled).readings()
+        best = readings[0]
+        level = best.levels[0]
+        time = tuple(name for name in best.clocks.time if name not in level.columns)
+        # Numbered occasions are their own order.
+        order = best.clocks.order or tuple(set(best.clocks.time) - set(time))
+        chosen = {"student": best.student, "level": level, "action": best.actions[0]}
+        chosen |= {role: Scored(own, 0, True) for role, own in (("time", time), ("order", order))}
+        self.doubts += doubts.of_play(readings, self.profiles, self.recipe, set(self.found))
+        for role, scored in chosen.items():
+            self.found.setdefault(role, _proposal(role, scored))
 
-    @staticmethod
-    def _best(found: list[tuple[int, Profile]]) -> Proposal | None:
-        if not found:
-            return None
-        (tier, best), rivals = found[0], [p.name for t, p in found[1:] if t == found[0][0]]
-        if rivals:
-            reason = f"Its name fits; so does {listing(rivals, 3)}."
-            return Proposal((best.name,), _SURENESS[max(tier, 2)], reason)
-        return Proposal((best.name,), _SURENESS[tier], "Its name and contents fit.")
+    def settle_rules(self) -> None:
+        """Settle the attempt and outcome roles and their rules, by trying them on some students."""
+        if {"attempt", "outcome"} <= set(self.found) and self.attempts and self.outcome:
+            return
+        self.need_student()
+        for role in _OF_PLAY:
+            self.columns(role)
+        self._name_attempt()
+        visits = self._visits()
+        self._settle_outcome(Tries(visits, self._settle_attempts(visits)))
 
-    def _varies(self, profile: Profile) -> bool:
-        """Whether a column changes within most students who have several rows."""
-        student = self.joined("student")
-        several = student.counts > 1
-        kinds = pairs(student, fold_case(self.table.column(profile.name))[0])[several]
-        return bool(len(kinds)) and bool((kinds > 1).mean() > 0.5)
-
-    def _student(self) -> Proposal | None:
-        found = self._named("student", lambda p: p.filled >= 0.5)
-        found = [(t, p) for t, p in found if t < 2 or p.whole or not p.numeric]
-        found.sort(key=lambda f: (f[1].distinct < 2, f[0] > 2 and f[1].unique))
-        best = self._best(found)
-        if best is None or (best.sureness == "guess" and found[0][1].unique):  # may be a row's id
-            other = self._student_by_contents()
-            repeats = other is not None and not self.profiles[other.columns[0]].unique
-            best = other if repeats else best or other
-        if best is None:
-            return None
-        columns = list(best.columns)
-        for pattern in _SCOPES:
-            scope = next((p for p in self.free() if re.fullmatch(pattern, name_key(p.name))), None)
-            if scope and scope.name not in columns:
-                student = combine([self.table.column(name) for name in columns])
-                named = np.unique(student.codes[self.table.column(columns[-1]).filled])
-                shared = pairs(student, self.table.column(scope.name))[named] > 1
-                # A few children change class; ids that restart in each class clash far more.
-                clash = shared.mean() > (0.2 if pattern is _SCOPES[-1] else 0)
-                if clash or (len(columns) > 1 and pattern is _SCOPES[1] and scope.filled > 0.9):
-                    columns.insert(-1, scope.name)
-        if len(columns) > 1:
-            reason = f"The same {columns[-1]} occurs under more than one {columns[0]}."
-            return Proposal(tuple(columns), "likely", reason)
-        return best
-
-    def _student_by_contents(self) -> Proposal | None:
-        others = "|".join(p for role, names in _NAMES.items() if role != "student" for p in names)
-        fits = [
-            p
-            for p in self.free()
-            if p.filled > 0.9
-            and p.distinct > 1
-            and not re.fullmatch(others, name_key(p.name))
-            and (p.identifier or p.share(r"^[a-z]+[-_ ]?\d+$|^[0-9a-f-]{8,}$") > 0.9)
-            and (p.numeric or not p.time_kind)
+    def _name_attempt(self) -> None:
+        named = [p for p in self.free() if name_points("attempt", p.name) >= SYNONYM - 0.5]
+        named = [
+            p for p in named if p.filled > 0 and (p.whole or not p.numeric or p.share(r"\D") < 1)
         ]
-        if not fits:
-            return None
-        best = max(fits, key=lambda p: (not p.unique, p.distinct, p.words))
-        return Proposal((best.name,), "guess", "Its values look like ids.")
+        if named and "attempt" not in self.found:
+            best = max(named, key=lambda p: (name_points("attempt", p.name), p.filled, p.words))
+            self.found["attempt"] = Proposal((best.name,), "likely", "Its name and contents fit.")
 
-    def _level(self) -> Proposal | None:
-        found = self._named("level", lambda p: not p.unique and (p.filled >= 0.02))
-        found.sort(key=lambda f: f[1].filled < 0.5)
-        # "item" or "activity" may as well be what was clicked, which changes from row to row.
-        found = [f for f in found if f[0] < 2 or self._is_place(f[1])]
-        if best := self._best(found):
-            return self._within_world(best)
-        if self.columns("time") or self.columns("order"):
-            for profile in sorted(self._categories(), key=lambda p: p.words):
-                if self._varies(profile) and self._in_blocks(profile):
-                    reason = "Each student's events come in one block per value."
-                    return Proposal((profile.name,), "guess", reason)
-        return None
+    def _visits(self) -> Visits:
+        known = {role: own.columns for role, own in self.found.items() if role in ROLES}
+        known["event_id"] = self.columns("event_id")
+        roles = Roles(**dict.fromkeys(ROLES, ()) | known)
+        rule = self.attempts or AttemptRule(carry_level=self._levels_on_starts())
+        recipe = self.recipe.replace(roles=roles, attempts=rule)
+        rows = some_students(self.joined("student"), 5 * SAMPLE_ROWS)
+        table = self.table.take(rows) if 0 < len(rows) < len(self.table) else self.table
+        usable = [f for f in recipe.filters if table.has(n for c in f.when for n in c.column)]
+        rows_only = [f for f in usable if table is self.table or f.do == "drop rows"]
+        line = build_timeline(table, recipe.replace(filters=rows_only), [], Report())
+        free = [p.name for p in self.free()]
+        return Visits(line, self._spelt("action"), self.joined("action"), free)
 
-    def _within_world(self, level: Proposal) -> Proposal:
-        """Join the level with its world, where each world numbers its levels from the start."""
-        name = level.columns[0]
-        column = without_missing(self.table.column(name))
-        for world in self.free():
-            if re.fullmatch(_WORLDS, name_key(world.name)) and not world.unique:
-                worlds = pairs(column, without_missing(self.table.column(world.name)))
-                if (worlds[column.each.filled] > 1).any() and self._varies(world):
-                    reason = f"The same {name} occurs under more than one {world.name}."
-                    return Proposal((world.name, name), "likely", reason)
-        return level
-
-    def _is_place(self, profile: Profile) -> bool:
-        if not self._varies(profile):
+    def _levels_on_starts(self) -> bool:
+        """Whether only the events at the edges of an attempt name its level."""
+        if not (self.columns("level") and self.columns("action")):
             return False
-        if not self._named("action", lambda p: p is not profile) and not self.found.get("action"):
-            return not re.fullmatch(_NAMES["action"][2], name_key(profile.name))
-        return not self.columns("time") or self._in_blocks(profile)
+        named = without_missing(self.joined("level")).filled
+        if named.all() or (self.format and self.format.carries_level):
+            return not named.all()
+        action = self.joined("action")
+        naming = action.take(np.flatnonzero(named)).counts >= 0.9 * np.maximum(action.counts, 1)
+        phase = defaults.phases(action.each)
+        if (phase < 0).any():
+            return bool(naming[phase < 0].any() and named[phase[action.codes] == 0].mean() < 0.3)
+        return bool(named.mean() < 0.5 and naming.sum() == 1 and self._opens_play(named))
 
-    def _in_blocks(self, profile: Profile) -> bool:
-        student, column = self.joined("student"), self.table.column(profile.name)
-        clock = self.columns("time") or self.columns("order")
-        times = parse_times(combine([self.table.raw(n) for n in clock], " "), "day-first")
-        order = np.lexsort((column.codes, times, student.codes))
-        runs = run_starts(student.codes[order], column.codes[order]).sum()
-        return bool(runs < 1.5 * pairs(student, column).sum() and runs < len(order) / 2)
+    def _opens_play(self, named: np.ndarray) -> bool:
+        play = self.readings[0].play if self.readings else None
+        return (
+            play is not None
+            and named[play.rows[np.diff(play.student, prepend=-1) > 0]].mean() > 0.8
+        )
 
-    def _categories(self) -> list[Profile]:
-        """Free columns of a few text values that no other role's name claims."""
-        claimed = "|".join(p for role in _NAMES for p in _NAMES[role][:2])
-        return [
-            p
-            for p in self.free()
-            if "." not in p.name
-            and not re.fullmatch(claimed, name_key(p.name))
-            and 1 < p.distinct <= 500
-            and p.filled > 0.9
-            and not (p.unique or p.numeric or p.time_kind or p.personal or p.identifier or p.json)
-            and p.outcomes < 0.5
-        ]
+    def _settle_attempts(self, visits: Visits) -> np.ndarray:
+        """Settle the attempts, and mark the first event of each."""
+        if self.attempts is not None:
+            self.found.setdefault("attempt", _ABSENT)
+            return visits.first
+        carry = visits.line.rule.carry_level
+        found = self.found.get("attempt")
+        if found and found.columns and not (self.format and self.format.retries_within):
+            reason = "An attempt is one value of the attempt column."
+            divisions = [Division("column", reason, visits.first, 0.0)]
+        elif not self.columns("action"):
+            reason = "The log has no action column, so each row is an attempt."
+            each = np.ones(len(visits.first), bool)
+            divisions = [Division("row", reason, each, 0.0, AttemptRule(each_row=True))]
+        else:
+            divisions = find_divisions(visits, Hints(self.profiles), found is None, carry)
+        best = divisions[0]
+        self.doubts += doubts.of_attempts(divisions, self.recipe, carry, found is None)
+        self.attempts = best.rule.replace(carry_level=carry)
+        self.found.setdefault(
+            "attempt", Proposal(best.columns, "guess", best.reason) if best.columns else _ABSENT
+        )
+        self.found["attempts"] = Proposal((), "likely", best.reason)
+        return best.opens
 
-    def _action(self) -> Proposal | None:
-        found = self._named("action", lambda p: len(p.column.values) > 1 and not p.json)
-        found.sort(key=lambda f: f[1].unique)
-        if best := self._best(found):
-            return best
-        ordered = self.columns("time") or self.columns("order")
-        units = len(self.joined("student", "level", "attempt").values)
-        several = len(self.table) >= 2 * units and not self.columns("outcome")
-        if ordered and (several or len(self.table) >= 3 * units or self.columns("attempt")):
-            fits = [p for p in self._categories() if len(self.table) > units and self._varies(p)]
-            if fits:
-                most = max(fits, key=lambda p: (p.distinct <= 50, p.distinct, p.words))
-                return Proposal((most.name,), "guess", "Its few values change from row to row.")
-        return None
+    def _settle_outcome(self, tries: Tries) -> None:
+        if "outcome" in self.found:
+            self.outcome = self.outcome or self._rule_for(tries)
+            return
+        verdicts = find_verdicts(tries, Hints(self.profiles))
+        best = verdicts[0]
+        if self.outcome is None:
+            self.doubts += doubts.of_outcome(verdicts, self.recipe)
+        elif self.outcome.from_event and not best.rule.from_event:
+            best = replace(best, columns=tries.visits.column, reason="The recipe names its events.")
+        sureness: Sureness = "likely" if best.named else "guess"
+        self.found["outcome"] = (
+            Proposal(best.columns, sureness, best.reason) if best.columns else _ABSENT
+        )
+        self.outcome = self.outcome or best.rule
 
-    def _attempt(self) -> Proposal | None:
-        found = self._named("attempt", lambda p: p.whole or not p.numeric)
-        return self._best([f for f in found if f[0] < 2 or f[1].filled > 0.9])
-
-    def _time(self) -> Proposal | None:
-        found = self._named("time", lambda p: p.time_kind and p.filled >= 0.5)
-        if not found:
-            dated = [
-                p
-                for p in self.free()
-                if p.filled >= 0.9 and p.time_kind in ("stamp", "date") and not p.numeric
-            ]
-            found = [(3, p) for p in sorted(dated, key=lambda p: p.words) if not p.personal]
-        if not self._named("action", lambda p: True) and not self.found.get("action"):
-            # Where a row is a whole attempt, a plain number called "time" is how long it took.
-            found = [f for f in found if f[1].time_kind != "number" or "stamp" in f[1].words]
-        found = [f for f in found if f[1].time_kind != "number" or not self._wanders(f[1])]
-        kinds = {profile.time_kind: profile.name for _, profile in reversed(found)}
-        if "stamp" not in kinds and {"date", "clock"} <= set(kinds):
-            return Proposal((kinds["date"], kinds["clock"]), "sure", "A date and a time of day.")
-        found.sort(key=lambda f: f[1].time_kind != "stamp")
-        if found and found[0][0] == 3:
-            return Proposal((found[0][1].name,), "likely", "It holds dates.")
-        return self._best(found)
-
-    def _wanders(self, profile: Profile) -> bool:
-        """Whether a number rises and falls down each student's rows: time taken, not a clock."""
-        same = ~run_starts(self.joined("student").codes)[1:]
-        steps = np.diff(parse_numbers(self.table.raw(profile.name)))[same]
-        grouped = len(steps) >= 20 and same.mean() > 0.7
-        return bool(grouped and min((steps > 0).mean(), (steps < 0).mean()) > 0.35)
-
-    def _order(self) -> Proposal | None:
-        return self._best(self._named("order", lambda p: p.whole and p.filled > 0.9))
-
-    def _outcome(self) -> Proposal | None:
-        def readable(p: Profile) -> bool:
-            return p.outcomes == 1 if p.numeric else p.outcomes >= 0.5 and p.distinct <= 20
-
-        # A "status" that is always "ok" reports on the logging, not on the level.
-        found = self._named("outcome", readable)
-        if best := self._best(
-            [(t, p) for t, p in found if t < 2 or p.distinct > 1 or p.filled < 1]
-        ):
-            return best
-        for profile in sorted(self.free(), key=lambda p: p.words):
-            if 1 < profile.distinct <= 6 and profile.outcomes > 0.9:
-                spelt = among(profile.examples, SUCCESS), among(profile.examples, FAILURE)
-                if spelt[0].any() and spelt[1].any():
-                    return Proposal(
-                        (profile.name,), "likely", "Its values spell success or failure."
-                    )
-        return None
+    def _rule_for(self, tries: Tries) -> OutcomeRule:
+        """How to read an outcome column that the recipe or the format names."""
+        if not self.columns("outcome"):
+            return OutcomeRule()
+        name = self._spelt("outcome")[0]
+        found = for_column(tries, name)
+        by_steps = found is not None and found.rule.take == "all"
+        for declared, rule in self.format.outcomes if self.format else ():
+            if self.table.find(declared) == name and _applies(rule, self.table, name):
+                return rule.replace(take="all") if by_steps and rule.at_least is None else rule
+        profile = self.profiles[name]
+        if found is None or (profile.numeric and profile.outcomes < 1):
+            return OutcomeRule()
+        return found.rule
 
     def _group(self) -> Proposal | None:
         scopes = self.columns("student")[:-1]
-        if scopes and re.fullmatch(_SCOPES[-1], name_key(scopes[-1])):
+        if scopes and hints.is_named(scopes[-1], hints.SCOPES[-1]):
             return Proposal(scopes, "likely", "Student ids are numbered within it.")
-        if best := self._best(self._named("group", lambda p: not self._varies(p))):
-            return best
+        fits = [p for p in self.free() if p.filled > 0 and name_points("group", p.name)]
+        fits.sort(
+            key=lambda p: (-name_points("group", p.name), "." in p.name, -p.distinct, p.words)
+        )
+        if best := next(filter(self._describes_students, fits), None):
+            return Proposal((best.name,), "likely", "Its name fits, and each student has one.")
+        few = (p for p in sorted(self.free(), key=lambda p: p.words) if 1 < p.distinct <= 200)
+        classes = (p for p in few if not p.numeric and p.share(hints.CLASS_VALUES) == 1)
+        if best := next(filter(self._describes_students, classes), None):
+            return Proposal((best.name,), "guess", "Its values look like the names of classes.")
         return Proposal(scopes[:1], "guess", "It is part of the student.") if scopes else None
+
+    def _describes_students(self, profile: Profile) -> bool:
+        """Whether a column stays the same for most students who have several rows."""
+        student = self.joined("student")
+        rows = some_students(student, 5 * SAMPLE_ROWS)
+        return Runs.of(student.codes[rows], profile.codes(rows)).varying <= 0.5
 
     def _event_id(self) -> Proposal | None:
         """Find an id that repeats only where a game has sent the same event twice."""
         for profile in self.free() if self.columns("time") else ():
-            if re.fullmatch(_EVENT_ID, name_key(profile.name)) and profile.filled > 0.9:
+            if hints.is_named(profile.name, _EVENT_ID) and profile.filled > 0.9:
                 ids = self.table.column(profile.name)
                 if len(ids) / 3 < len(ids.values) < len(ids) and all(
                     pairs(ids, self.joined(role)).max() <= 1
@@ -374,15 +284,40 @@ class Proposer:
         return None
 
     def unread_time(self) -> Profile | None:
-        """Return a column that is named as the time but was passed over as unreadable."""
-        found = self._named("time", lambda p: p.distinct > 1 and not p.time_kind)
-        wanted = not self.columns("time") and self.found["time"].sureness != "given"
-        return found[0][1] if wanted and found and found[0][0] == 0 else None
+        """Return a column that looks like the time but was passed over as unreadable."""
+        if self.columns("time") or self.found["time"].sureness == "given":
+            return None
+        unread = (
+            p for p in self.free() if p.distinct > 1 and not (p.time_kind or p.json or p.prose)
+        )
+        return next(
+            (
+                p
+                for p in unread
+                if name_points("time", p.name) >= SYNONYM or p.share(r"\d:\d\d:\d\d") > 0.8
+            ),
+            None,
+        )
 
-    def need_student(self) -> tuple[str, ...]:
-        if not self.columns("student"):
-            raise InputError(
-                f"No column of {self.table.name} looks like the student. Name it with --student, "
-                f"in the recipe or on the Log page. The columns are {listing(self.profiles, 20)}."
-            )
-        return tuple(self.table.need(name, "the student") for name in self.columns("student"))
+
+def _proposal(role: str, scored: Scored) -> Proposal:
+    columns = scored.columns
+    if not columns:
+        return _ABSENT
+    if len(columns) > 1 and role == "time":
+        return Proposal(columns, "likely", "A date and a time of day.")
+    sureness: Sureness = "likely" if scored.named else "guess"
+    if len(columns) > 1:
+        return Proposal(
+            columns, sureness, f"The same {columns[-1]} occurs under more than one {columns[0]}."
+        )
+    if name_points(role, columns[0]):
+        return Proposal(columns, sureness, "Its name and contents fit.")
+    return Proposal(columns, sureness, _BY_STRUCTURE[role])
+
+
+def _applies(rule: OutcomeRule, table: Table, name: str) -> bool:
+    """Whether the table has the columns that a rule tests, and a result on a row that passes."""
+    if not table.has(column for condition in rule.when for column in condition.column):
+        return False
+    return not rule.when or bool((holds(rule.when, table, "") & table.column(name).filled).any())

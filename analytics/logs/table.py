@@ -12,11 +12,13 @@ import pandas as pd
 
 from analytics.errors import InputError
 from analytics.logs import limits
-from analytics.logs.column import Column, stack
+from analytics.logs.column import Column, combine, stack
 from analytics.logs.nested import fields_in_cells
 from analytics.wording import listing
 
 Maker = Callable[[], Column]
+FILE = "file name"
+"""The column that says which of several files a row is from."""
 SHEET = ", sheet "
 """What stands between a workbook's name and a sheet's, in the name of a table."""
 
@@ -112,6 +114,11 @@ class Table:
         column = self._built[self.need(name)] = self.raw(name).tidy()
         return column
 
+    def joined(self, names: Sequence[str]) -> Column:
+        """Return several columns as one, such as "a / b". With none, every cell is empty."""
+        columns = [self.column(self.need(name, "named as a role")) for name in names]
+        return combine(columns) if columns else Column.constant("", len(self))
+
     @cached_property
     def frame(self) -> pd.DataFrame:
         """Every column as text, with "" for an empty cell."""
@@ -119,6 +126,12 @@ class Table:
 
     def adding(self, makers: Mapping[str, Maker]) -> "Table":
         return replace(self, makers={**{n: partial(self.raw, n) for n in self.names}, **makers})
+
+    def renaming(self, names: Mapping[str, str]) -> "Table":
+        """Rename columns. One that is renamed to "" is dropped."""
+        makers = {names.get(name, name): partial(self.raw, name) for name in self.names}
+        makers.pop("", None)
+        return replace(self, makers=makers)
 
     def take(self, rows: np.ndarray) -> "Table":
         makers = {name: partial(_taken, self, name, rows) for name in self.names}

@@ -10,17 +10,16 @@ import pyarrow.compute as pc
 from analytics.errors import InputError
 from analytics.logs.column import Column, combine, run_ends, run_starts
 from analytics.logs.conditions import ACTION, holds
-from analytics.logs.defaults import phases, propose_attempts
+from analytics.logs.copies import repeated_across_files, repeated_stretches
+from analytics.logs.defaults import phases
 from analytics.logs.events import (
-    Report,
     apply_filters,
     attempts_of,
-    repeated_across_files,
     students_of,
     times_of,
     with_action,
 )
-from analytics.logs.roles import Proposer
+from analytics.logs.notes import Report
 from analytics.logs.segment import (
     Keys,
     attach,
@@ -33,10 +32,12 @@ from analytics.logs.segment import (
 )
 from analytics.logs.table import Table, stack_tables
 from analytics.logs.values import among, parse_numbers, without_missing
-from analytics.recipe import AttemptRule, EventFile, Recipe
+from analytics.logs.wraps import unwrapped
+from analytics.recipe import AttemptRule, EventFile, Recipe, Roles
 from analytics.wording import count
 
 ONE_LEVEL = "All"
+NO_LEVEL = "no level"
 
 
 @dataclass(frozen=True)
@@ -55,18 +56,19 @@ class Timeline:
 
 
 def build_timeline(
-    roles: Proposer, recipe: Recipe, files: Sequence[tuple[EventFile, Table]], report: Report
+    table: Table, recipe: Recipe, files: Sequence[tuple[EventFile, Table]], report: Report
 ) -> Timeline:
-    table = with_action(roles.table, roles.columns("action"))
+    """Apply a recipe whose roles and attempts are settled."""
+    table = with_action(table, recipe.roles.action or ())
     keep = np.ones(len(table), bool)
-    student = students_of(table, roles.columns("student"), keep, report)
+    student = students_of(table, recipe.roles.student or (), keep, report)
     extras = []
     for file, other in files:
         kept = np.ones(len(other), bool)
         other = with_action(other, file.action)
         extras.append((other, students_of(other, file.student, kept, report), kept))
     apply_filters(recipe.filters, [(table, student, keep), *extras], report)
-    line = _own_events(table, student, keep, roles, recipe, report)
+    line = _own_events(table, student, keep, recipe, report)
     for (file, _), extra in zip(files, extras, strict=True):
         line = _with_events(line, file, *extra, recipe, report)
     return line
@@ -86,66 +88,23 @@ def _need_rows(keep: np.ndarray, table: Table, report: Report) -> None:
 
 
 def _own_events(
-    table: Table, student: Column, keep: np.ndarray, roles: Proposer, recipe: Recipe, report: Report
+    table: Table, student: Column, keep: np.ndarray, recipe: Recipe, report: Report
 ) -> Timeline:
-    time = order = None
-    if names := roles.columns("time"):
-        time = times_of(table, names, recipe.dates, keep, report)
-        copies = repeated_across_files(table, student, time)
-        report.reject(table, keep, copies, "a copy of a row in another file")
-    if names := roles.columns("order"):
-        order = parse_numbers(table.raw(names[0]), table.decimal_comma)
-        if np.isnan(order).all():
-            raise InputError(f'"{names[0]}" holds no numbers, so it cannot give the order.')
-    if recipe.attempts and recipe.attempts.pause and time is None:
-        raise InputError("Attempts cannot be divided by a pause: the log has no time role.")
-    if roles.columns("event_id"):
-        ids = roles.joined("event_id")
-        seen = pd.DataFrame({"student": student.codes, "id": ids.codes})[keep].duplicated()
-        again = np.zeros(len(keep), bool)
-        again[keep] = seen
-        report.reject(table, keep, again & ids.filled, "a copy of an earlier event")
-    _need_rows(keep, table, report)
-
-    rows = np.flatnonzero(keep)
-    action = table.column(ACTION) if table.has([ACTION]) else None
-    content = (roles.joined("action").codes, roles.joined("outcome").codes)
-    tries = _ranks(attempts_of(table, roles.joined("attempt"), keep, report))
-    phase = _phases(table, action, recipe.attempts or AttemptRule())
-    level = _levels(roles, phase < 0)
-    keys = _taken(Keys(student.codes, _ranks(level), tries, time, order, phase, content), rows)
-    del time, order, tries, phase
-    keys = _with_clock_runs(keys, roles, table.lines[rows], report)
-    sequence, keys, ordered = play_order(keys, recipe.attempts)
-    rule = recipe.attempts
-    if rule is None:
-        # With no clock, a start event can only be judged in the order of the file.
-        trial = rows[sequence if keys.clocks else sort_order([keys.student])]
-        doing = None if action is None else action.take(trial)
-        proposal = propose_attempts(roles, student.codes[trial], level.take(trial), doing)
-        rule, roles.found["attempts"] = proposal
-        if not keys.clocks:
-            sequence, keys, ordered = play_order(keys, rule)
-        del trial, doing
+    rule = recipe.attempts or AttemptRule()
+    rows, keys, level = _usable_rows(table, student, keep, recipe, report)
+    sequence, keys, ordered = play_order(keys, rule)
     rows, keys = rows[sequence], _taken(keys, sequence)
-    level = level.take(rows)
-    if rule.carry_level:
-        codes = carried(level.codes, level.filled, run_starts(keys.student))
-        level = replace(level, codes=codes)
-        keys = replace(keys, level=_ranks(level))
-    if not (placed := level.filled).all():
-        report.rejected.append(table.reject(rows[~placed], "no level"))
-        _need_rows(placed, table, report)
-        some = np.flatnonzero(placed)
-        rows, keys, level = rows[some], _taken(keys, some), level.take(some)
-
-    starts = holds(rule.start, table, "for an attempt's start")[rows]
-    ends = holds(rule.end, table, "for an attempt's end")[rows]
-    for what, conditions, marks in (("start", rule.start, starts), ("end", rule.end, ends)):
-        if conditions and not marks.any():
-            report.notes.append(f"No event meets the rule for an attempt's {what}.")
-    trailing = np.zeros(len(rows), bool) if action is None else among(action, rule.trailing)[rows]
-    numbers = divide(keys, rule, starts, ends, trailing & ~ends, ordered)
+    del sequence
+    if (
+        keys.clocks
+        and (copies := repeated_stretches(table, rows, keys.student, keys.clocks[0])).any()
+    ):
+        report.rejected.append(
+            table.reject(np.sort(rows[copies]), "repeats the row before it exactly")
+        )
+        rows, keys = rows[~copies], _taken(keys, np.flatnonzero(~copies))
+    rows, keys, level = _with_levels(table, rows, keys, level.take(rows), rule, report)
+    numbers = _attempt_numbers(table, rows, keys, rule, ordered, report)
     step = np.argsort(numbers, kind="stable").astype(np.int32)
     rows = rows[step].astype(np.int32)
     return Timeline(
@@ -161,37 +120,106 @@ def _own_events(
     )
 
 
-def _levels(roles: Proposer, starts: np.ndarray) -> Column:
+def _usable_rows(
+    table: Table, student: Column, keep: np.ndarray, recipe: Recipe, report: Report
+) -> tuple[np.ndarray, Keys, Column]:
+    """Return the rows that are kept, what orders them, and the level of every row."""
+    roles = recipe.roles
+    time, order = _clocks(table, student, keep, recipe, report)
+    if roles.event_id:
+        ids = table.joined(roles.event_id)
+        seen = pd.DataFrame({"student": student.codes, "id": ids.codes})[keep].duplicated()
+        again = np.zeros(len(keep), bool)
+        again[keep] = seen
+        report.reject(table, keep, again & ids.filled, "a copy of an earlier event")
+    _need_rows(keep, table, report)
+    rows = np.flatnonzero(keep)
+    content = (table.joined(roles.action or ()).codes, table.joined(roles.outcome or ()).codes)
+    tries = _ranks(attempts_of(table, table.joined(roles.attempt or ()), keep, report))
+    phase = _phases(table, recipe.attempts or AttemptRule())
+    level = _levels(table, roles, phase < 0)
+    keys = _taken(Keys(student.codes, _ranks(level), tries, time, order, phase, content), rows)
+    return rows, _with_clock_runs(keys, roles, table.lines[rows], report), level
+
+
+def _clocks(
+    table: Table, student: Column, keep: np.ndarray, recipe: Recipe, report: Report
+) -> tuple[np.ndarray | None, np.ndarray | None]:
+    time = order = None
+    if names := recipe.roles.time:
+        time = times_of(table, names, recipe.dates, keep, report)
+        copies = repeated_across_files(table, student, time)
+        report.reject(table, keep, copies, "a copy of a row in another file")
+        if ":" in table.raw(names[-1]).text(int(np.argmax(np.isfinite(time)))):
+            time = unwrapped(time, student.codes, names[-1], report)
+    if names := recipe.roles.order:
+        order = parse_numbers(table.raw(names[0]), table.decimal_comma)
+        if np.isnan(order).all():
+            raise InputError(f'"{names[0]}" holds no numbers, so it cannot give the order.')
+    if recipe.attempts and recipe.attempts.pause and time is None:
+        raise InputError("Attempts cannot be divided by a pause: the log has no time role.")
+    return time, order
+
+
+def _with_levels(
+    table: Table, rows: np.ndarray, keys: Keys, level: Column, rule: AttemptRule, report: Report
+) -> tuple[np.ndarray, Keys, Column]:
+    """Carry levels on if the rule says so, and reject the rows that still have none."""
+    if rule.carry_level:
+        level = replace(level, codes=carried(level.codes, level.filled, run_starts(keys.student)))
+        keys = replace(keys, level=_ranks(level))
+    if (placed := level.filled).all():
+        return rows, keys, level
+    report.rejected.append(table.reject(rows[~placed], NO_LEVEL))
+    _need_rows(placed, table, report)
+    some = np.flatnonzero(placed)
+    return rows[some], _taken(keys, some), level.take(some)
+
+
+def _attempt_numbers(
+    table: Table, rows: np.ndarray, keys: Keys, rule: AttemptRule, ordered: bool, report: Report
+) -> np.ndarray:
+    starts = holds(rule.start, table, "for an attempt's start")[rows]
+    ends = holds(rule.end, table, "for an attempt's end")[rows]
+    for what, conditions, marks in (("start", rule.start, starts), ("end", rule.end, ends)):
+        if conditions and not marks.any():
+            report.warn(f"No event meets the rule for an attempt's {what}.")
+    trailing = np.zeros(len(rows), bool)
+    if table.has([ACTION]):
+        trailing = among(table.column(ACTION), rule.trailing)[rows]
+    return divide(keys, rule, starts, ends, trailing & ~ends, ordered)
+
+
+def _levels(table: Table, roles: Roles, starts: np.ndarray) -> Column:
     """NA or None is a level's name where it is played, and otherwise a mark for no level."""
-    if not roles.columns("level"):
+    if not roles.level:
         return Column.constant(ONE_LEVEL, len(starts))
-    level = roles.joined("level")
-    played = starts if starts.any() else without_missing(roles.joined("outcome")).filled
+    level = table.joined(roles.level)
+    played = starts if starts.any() else without_missing(table.joined(roles.outcome or ())).filled
     return without_missing(level, but=level.take(np.flatnonzero(played)).counts > 0)
 
 
-def _phases(table: Table, action: Column | None, rule: AttemptRule) -> np.ndarray:
-    phase = np.zeros(len(table), np.int8) if action is None else phases(action)
+def _phases(table: Table, rule: AttemptRule) -> np.ndarray:
+    phase = phases(table.column(ACTION)) if table.has([ACTION]) else np.zeros(len(table), np.int8)
     for what, conditions, value in (("end", rule.end, 1), ("start", rule.start, -1)):
         if conditions:
             phase[holds(conditions, table, f"for an attempt's {what}")] = value
     return phase
 
 
-def _with_clock_runs(keys: Keys, roles: Proposer, lines: np.ndarray, report: Report) -> Keys:
+def _with_clock_runs(keys: Keys, roles: Roles, lines: np.ndarray, report: Report) -> Keys:
     attempt, falls = clock_runs(keys)
-    role = "time" if roles.columns("time") else "order"
-    name = " / ".join(roles.columns(role))
+    role = "time" if roles.time else "order"
+    name = " / ".join(roles.time or roles.order or ())
     if len(falls):
-        report.notes.append(
+        report.warn(
             f'"{name}" falls back {count(len(falls), "time")} within a level, first at line '
             f"{lines[falls[0]]:,}, and events were sorted by it. If it restarts, or a spreadsheet "
-            f"cut off its hours, remove the {role} role ({role} = [] in the recipe) to keep the "
-            "order of the file."
+            f"cut off its hours, remove the {role} role to keep the order of the file."
         )
     if attempt is None:
         return keys
-    report.notes.append(f'"{name}" starts again within levels; each time, a new attempt begins.')
+    report.warn(f'"{name}" starts again within levels; each time, a new attempt begins.')
     return replace(keys, attempt=attempt)
 
 

@@ -34,12 +34,14 @@ NO = ("0", "false", "f", "no", "n", "nein", "non", "falsch", "faux", "falso")
 SUCCESS = (
     *("correct", "right", "success", "successful", "succeeded", "succeed", "solved", "pass"),
     *("passed", "win", "won", "victory", "complete", "completed", "cleared", "ok", "✓", "✔"),
+    *("richtig", "bestanden", "gewonnen", "gelöst", "correcto", "correto", "corretto", "réussi"),
     *MEDALS,
 )
 FAILURE = (
     *("incorrect", "wrong", "error", "failure", "fail", "failed", "unsuccessful", "unsolved"),
     *("lose", "loss", "lost", "defeat", "incomplete", "quit", "abandoned", "timeout", "✗", "✘"),
     *("not solved", "not correct", "not completed", "not passed", "gave up", "timed out"),
+    *("verloren", "nicht bestanden", "incorrecto", "incorreto", "errado", "sbagliato", "échec"),
 )
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$"
 

@@ -17,6 +17,7 @@ from analytics.recipe.rules import (
     DerivedField,
     EventFile,
     Filter,
+    Layout,
     OutcomeRule,
     Part,
     Roles,
@@ -39,6 +40,8 @@ class Recipe(Part):
     dates: Dates | None = None
     level_order: Texts = ()
     free_order: bool | None = None
+    short_names: bool | None = None
+    layout: Layout = Layout()
     roles: Roles = Roles()
     fields: tuple[DerivedField, ...] = Field(default=(), max_length=200)
     attempts: AttemptRule | None = None

@@ -129,18 +129,37 @@ class OutcomeRule(Part):
     failure: Texts = ()
     at_least: FiniteFloat | None = None
     ignore: Texts = ()
-    take: Literal["last", "first", "any"] = "last"
+    take: Literal["last", "first", "any", "all"] = "last"
     from_event: bool = False
     when: When = ()
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.from_event and not self.success:
-            raise ValueError("from_event needs success, the events that mean solved")
+            raise ValueError("choose the events that mean solved")
         if self.at_least is not None and self.success:
-            raise ValueError("give either success or at_least")
+            raise ValueError("give either the values that mean solved or a lowest score, not both")
         if both := set(self.success) & set(self.failure):
             raise ValueError(f'"{min(both)}" is listed as both success and failure')
+        return self
+
+
+class Layout(Part):
+    """How a table that is not one row to an event or attempt becomes one.
+
+    `level_in_names` is a pattern for the names of the columns that belong to one level each; its
+    first bracket captures the level. `split` lists the columns that hold a whole sequence in each
+    cell, with `separator` between the steps.
+    """
+
+    level_in_names: Pattern = ""
+    split: Texts = ()
+    separator: str = Field(default=",", min_length=1, max_length=10)
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if self.level_in_names and self.split:
+            raise ValueError("levels can come from column names, or cells be split, but not both")
         return self
 
 

@@ -25,8 +25,9 @@ def parse(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
-        hint = ' Put text in straight quotes, as in student = "player".'
-        hint *= str(error).startswith("Invalid value")
+        hint = ""
+        if str(error).startswith("Invalid value"):
+            hint = ' Put text in straight quotes, as in student = "player".'
         raise InputError(f"The recipe is not valid TOML: {error}.{hint}") from None
 
 

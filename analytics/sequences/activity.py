@@ -16,8 +16,9 @@ from analytics.logs import Log, Proposal, parse_numbers, read_log
 from analytics.logs.column import Column, combine, fold_case
 from analytics.logs.files import Source
 from analytics.logs.profile import Profiles, pairs
-from analytics.logs.roles import Proposer, known_format
+from analytics.logs.roles import Proposer
 from analytics.logs.segment import sort_order
+from analytics.logs.standards import known_format
 from analytics.logs.table import name_key
 from analytics.logs.times import DATED
 from analytics.logs.values import MISSING, among

@@ -11,7 +11,7 @@ from analytics.coding import Attempts, code
 from analytics.errors import InputError
 from analytics.logs import Log, Proposal, Table, read_log, read_tables
 from analytics.logs.conditions import ACTION
-from analytics.logs.log import outline
+from analytics.logs.steps import outline
 from analytics.recipe import Recipe
 from analytics.ui import session
 from analytics.ui.text import md

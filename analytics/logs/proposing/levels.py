@@ -1,0 +1,190 @@
+"""A level holds for a run of one student's rows, and recurs across students."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from analytics.logs.column import run_starts
+from analytics.logs.profile import Profile
+from analytics.logs.proposing import NONE, Scored, hints
+from analytics.logs.proposing.hints import LOOSE, Hints, name_points
+from analytics.logs.proposing.play import Play, kinds, nested, paired
+
+HELD, IN_BLOCKS, NOT_HELD = 5.0, 3.0, -4.0
+"""A column that holds, in one block a value, earns 4 in all. One that does not hold loses 4."""
+MARKED = 3.0  # its runs open or close with one kind of event
+UNKNOWN = -2.5  # there are too few rows to tell
+LEVEL_WORDS, WIDER_WORDS, ONLY_TWO = 2.5, -2.5, -1.5
+BLANK, PRIVATE, SELDOM_CHANGES = -5.0, -6.0, -4.0
+COUNTS_ROWS = -4.0  # 1, 2, 3 down each student's rows, as far as each got
+SINGLE_ROWS = -12.0  # some values mark one row each between long runs, as a start and an end do
+FINER = 1.0
+DESCRIBES_STUDENTS = -1.0  # the most that such a column earns, however it is named
+_MOST_OCCASIONS = 30
+_MOST_WORLDS = 3
+
+
+def find_levels(play: Play, free: Sequence[Profile], names: Hints) -> list[Scored]:
+    """Score each column, or pair of columns, that could be the level. The best comes first."""
+    fits = [p for p in free if _may_be_level(p)]
+    found = [_scored(play, (p.name,), names) for p in fits]
+    found = sorted((s for s in found if s.points > 2 * NOT_HELD), key=rank(play))
+    found[:_MOST_WORLDS] = [
+        each for level in found[:_MOST_WORLDS] for each in _within_world(play, level, fits, names)
+    ]
+    scored = _preferring_finer(play, distinct(play, found))
+    return sorted([*scored, NONE], key=rank(play))
+
+
+def rank(play: Play) -> Callable[[Scored], tuple[float, list[str]]]:
+    def key(scored: Scored) -> tuple[float, list[str]]:
+        return -round(scored.points, 6), [play.profiles[name].words for name in scored.columns]
+
+    return key
+
+
+def distinct(play: Play, found: Sequence[Scored]) -> list[Scored]:
+    """Of columns that divide the rows alike, such as an id and a name, keep the most readable."""
+    kept: list[Scored] = []
+    for scored in sorted(found, key=rank(play)):
+        codes = play.codes(*scored.columns)
+        for i, other in enumerate(kept[:10]):
+            theirs = play.codes(*other.columns)
+            alike = kinds(codes) == kinds(theirs) == kinds(paired(codes, theirs)) > 1
+            if alike and np.array_equal(codes < 0, theirs < 0):
+                if _is_name_of(play, scored, other):
+                    kept[i] = Scored(scored.columns, other.points, other.named)
+                break
+        else:
+            kept.append(scored)
+    return kept
+
+
+def _is_name_of(play: Play, scored: Scored, other: Scored) -> bool:
+    """Whether a table of levels or events gives a name for what the log knows by a number."""
+    mine, theirs = (play.profiles[s.columns[-1]] for s in (scored, other))
+    titled = hints.is_named(mine.name.partition(" (")[0], ".*(name|title|label)")
+    return titled and not mine.numeric and theirs.numeric and theirs.identifier
+
+
+def _may_be_level(profile: Profile) -> bool:
+    if name_points("level", profile.name) >= LOOSE:
+        return profile.filled >= 0.02 or len(profile.column.values) > 1
+    if profile.unique or profile.distinct < 2 or profile.filled < 0.05:
+        return False
+    decimals = profile.numeric and profile.share(r"^\d\d?([.,]\d\d?)?$|^\d+([.,]0)?$") < 0.9
+    timed = profile.time_kind in ("stamp", "date", "clock") and not profile.numeric
+    return not (decimals or timed or profile.json or profile.prose or profile.outcomes > 0.9)
+
+
+def _scored(play: Play, columns: tuple[str, ...], names: Hints) -> Scored:
+    profile, runs = play.profiles[columns[-1]], play.runs(*columns)
+    named = name_points("level", profile.name) >= LOOSE
+    points = names.points("level", profile)
+    if is_occasion(play, columns):
+        points = max(points, 0.0)
+    if profile.distinct < 2:
+        return Scored(columns, points / 2 if named else 3 * NOT_HELD, named)
+    held = runs.held * (HELD + IN_BLOCKS * runs.blocks) + NOT_HELD
+    points += runs.certainty * held + (1 - runs.certainty) * (0 if named else UNKNOWN)
+    points += BLANK * (1 - runs.cells / len(play)) * (0.6 if named else 1)
+    if play.students > 2:
+        points += PRIVATE * (1 - runs.recurring) * (runs.certainty if named else 1) ** 0.5
+    points += LEVEL_WORDS * profile.share(hints.LEVEL_VALUES)
+    if not named:
+        points += WIDER_WORDS * profile.share(f"{hints.WIDER_VALUES}|{hints.PERSON_VALUES}")
+        points += ONLY_TWO * (kinds(play.codes(*columns)) == 2)
+        points += SELDOM_CHANGES * max(0.0, 1 - runs.varying / 0.6)
+        points += _counting(play, columns) + SINGLE_ROWS * _single_rows(play, columns)
+    if runs.held > 0.3 and points > NOT_HELD:
+        points += MARKED * runs.held * play.marked(*columns)
+    if runs.constant:
+        points = min(points, DESCRIBES_STUDENTS) if named else 3 * NOT_HELD
+    return Scored(columns, points, named)
+
+
+def _single_rows(play: Play, columns: tuple[str, ...]) -> float:
+    """The share of runs whose value never lasts beyond a row, where runs are long on average."""
+    if play.runs(*columns).length < 3:
+        return 0.0
+    filled = play.codes(*columns) >= 0
+    codes = play.codes(*columns)[filled]
+    runs = np.bincount(codes, run_starts(play.student[filled], codes))
+    return float(runs[np.bincount(codes) < 1.1 * runs].sum() / runs.sum())
+
+
+def _counts_rows(play: Play, columns: tuple[str, ...]) -> bool:
+    return play.profiles[columns[-1]].whole and play.runs(*columns).length < 1.1
+
+
+def _evenness(play: Play) -> float:
+    """The share of students who have the commonest number of rows."""
+    return float(np.bincount(np.bincount(play.student)).max() / play.students)
+
+
+def is_occasion(play: Play, columns: tuple[str, ...]) -> bool:
+    """Whether nearly every student has one row for each of a few numbers, and no action."""
+    if len(columns) != 1 or not _counts_rows(play, columns):
+        return False
+    if any(name_points("action", name) >= LOOSE for name in play.profiles):
+        return False
+    values = kinds(play.codes(*columns))
+    complete = play.runs(*columns).pairs >= 0.8 * values * play.students
+    return complete and 1 < values <= min(_MOST_OCCASIONS, play.students)
+
+
+def _counting(play: Play, columns: tuple[str, ...]) -> float:
+    if not _counts_rows(play, columns) or is_occasion(play, columns):
+        return 0.0
+    many = kinds(play.codes(*columns)) > _MOST_OCCASIONS
+    return COUNTS_ROWS * (many + 1 - _evenness(play))
+
+
+def _within_world(play: Play, level: Scored, fits: Sequence[Profile], names: Hints) -> list[Scored]:
+    """Join the level with its world, where each world numbers its levels from the start."""
+    own = play.codes(*level.columns)
+    found = [level]
+    for world in fits:
+        columns = (world.name, *level.columns)
+        if world.name in level.columns or world.distinct > 200:
+            continue
+        named = hints.is_world(world.name)
+        if not named and (play.runs(world.name).held < 0.8 or names.points("level", world) < -2):
+            continue
+        if nested(own, play.codes(world.name)) == 1 or play.runs(world.name).varying < 0.3:
+            continue
+        if named and level.named:
+            return [Scored(columns, max(level.points, _scored(play, columns, names).points), True)]
+        if play.runs(*columns).returns < play.runs(*level.columns).returns / 2 and _fills_worlds(
+            play, world.name, own
+        ):
+            found.append(_scored(play, columns, names))
+    return found
+
+
+def _fills_worlds(play: Play, world: str, level: np.ndarray) -> bool:
+    """Whether those who move on have seen a world's every level. Tries at a level vary in number."""
+    codes = play.codes(world)
+    rows = (codes >= 0) & (level >= 0)
+    student, codes, level = play.student[rows], codes[rows], level[rows]
+    starts = run_starts(student, codes)
+    stay = np.cumsum(starts) - 1
+    seen = np.bincount(stay[np.unique(paired(stay, level), return_index=True)[1]])
+    there = np.bincount(codes[np.unique(paired(codes, level), return_index=True)[1]])
+    moved_on = np.diff(student[starts], append=-1) == 0
+    return bool(moved_on.any() and (seen == there[codes[starts]])[moved_on].mean() > 0.8)
+
+
+def _preferring_finer(play: Play, found: list[Scored]) -> list[Scored]:
+    """A world holds and recurs as its levels do. Other things being equal, take the levels."""
+    good = [s for s in found[:6] if s.points > 0 and play.runs(*s.columns).blocks > 0.6]
+
+    def divided(coarse: Scored) -> bool:
+        codes = play.codes(*coarse.columns)
+        finer = (play.codes(*s.columns) for s in good if s is not coarse)
+        return any(kinds(fine) > kinds(codes) and nested(fine, codes) > 0.9 for fine in finer)
+
+    return [
+        Scored(s.columns, s.points - FINER, s.named) if s in good and divided(s) else s
+        for s in found
+    ]
