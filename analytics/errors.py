@@ -1,4 +1,8 @@
-"""The one error that pages and commands show to people."""
+"""The one error that pages and commands show to people, and the notes that must stand out."""
+
+
+class Caution(str):
+    """A note on something that changes the result: a guess, or rows left out or moved."""
 
 
 class InputError(ValueError):

@@ -5,7 +5,18 @@ from functools import partial
 
 import streamlit as st
 
-from analytics.ui import analysis, recipe_log, recipe_state, recipe_views, session, text, widgets
+from analytics.logs import Question
+from analytics.ui import (
+    analysis,
+    log_check,
+    log_questions,
+    recipe_log,
+    recipe_state,
+    recipe_views,
+    session,
+    text,
+    widgets,
+)
 
 st.title("Log")
 lead = st.container()
@@ -19,7 +30,7 @@ reading = recipe_state.read()
 if reading is None:
     with lead:
         text.finding(
-            "Upload a game's log as CSV, TSV, Excel, Parquet or JSON, plain or zipped. "
+            "Upload a game's log as CSV, Excel, JSON, Parquet, SPSS, Stata or R data, plain or zipped. "
             "Playlens proposes what its columns mean, and you can change that."
         )
     if (study := session.study()) and study.levels:
@@ -32,7 +43,8 @@ with st.container():
     if log and attempts:
         with lead:
             text.finding(recipe_views.log_finding(log, attempts))
-        text.lines(attempts.notes, quiet=True)
+        log_check.warnings(log)
+        log_check.one_student(log)
         with st.container(horizontal=True, vertical_alignment="center"):
             analysis.analyze_button()
             st.page_link(
@@ -40,10 +52,20 @@ with st.container():
                 label="Choose the variables first",
                 icon=":material/tune:",
             )
+        text.lines((note for note in attempts.notes if note not in log.warnings), quiet=True)
+    elif isinstance(reading.error, Question) and reading.error.choices:
+        with lead:
+            log_questions.ask(reading.error, lambda choice: session.save_recipe(choice.recipe))
+            st.caption("If none is right, set the roles below.")
     else:
         st.error(text.md(reading.error))
         if log:
             st.page_link(session.page("variables"), label="Change the rules for variables")
+        elif session.own_workspace().recipe:
+            about = "Forget the roles and answers that were set, as for another game's log."
+            st.button(
+                "Read the files afresh", help=about, on_click=session.save_recipe, args=(None,)
+            )
 
 st.subheader("Roles")
 with st.container():

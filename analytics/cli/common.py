@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from analytics.errors import InputError
+from analytics.errors import Caution, InputError
 
 Commands = Any
 """What `ArgumentParser.add_subparsers` returns; argparse keeps its class private."""
@@ -55,6 +55,7 @@ def say(*lines: object) -> None:
     """Print lines that may hold users' text, without its control characters."""
     for line in filter(None, lines):
         text = "".join(c if c.isprintable() or c == "\n" else " " for c in str(line))
+        text = f"Warning: {text}" if isinstance(line, Caution) else text
         encoding = sys.stdout.encoding or "utf-8"
         print(text.encode(encoding, "replace").decode(encoding))
 

@@ -16,6 +16,7 @@ from analytics.cli.common import (
     say_json,
     show_progress,
 )
+from analytics.cli.logs import add_answers
 from analytics.errors import InputError
 from analytics.wording import count, listing
 
@@ -51,7 +52,9 @@ def register(commands: Commands) -> None:
     add = parser.add_argument_group("a log with field observations", about).add_argument
     add("--observations", type=Path, metavar="FILE", help="a row each: student, time and label")
     add("--recipe", type=Path, metavar="FILE.toml", help="the log's roles (default: --study's)")
-    add("--time", help="the log's time", **many)
+    for role in ("time", "level", "attempt", "action"):
+        add(f"--{role}", help=f"the log's {role}", **many)
+    add_answers(parser)
     for name, about in FIELDS.items():
         add(f"--{name}", metavar="COLUMN", help=about)
     add("--obs-student", help="the student, in the observations", **many)
@@ -156,7 +159,8 @@ def _log(a: argparse.Namespace, recipe: Any) -> Any:
     from analytics.logs import read_log
 
     # Given by its path, a recipe also finds the side tables that lie beside it.
-    return read_log(a.data, a.recipe or recipe, student=a.student, time=a.time)
+    roles = {role: getattr(a, role) for role in ("student", "time", "level", "attempt", "action")}
+    return read_log(a.data, a.recipe or recipe, dict(a.choose), **roles)
 
 
 def _table(a: argparse.Namespace) -> Path:

@@ -31,13 +31,29 @@ def add_log(parser: argparse.ArgumentParser) -> None:
     for role in ROLES:
         about = "repeat it for a role that spans columns" if role == ROLES[0] else None
         roles.add_argument(f"--{role}", action="append", metavar="COLUMN", help=about)
+    add_answers(roles)
+
+
+def add_answers(parser: Any) -> None:
+    """Add `--choose`, whose pairs `dict` turns into the answers for `read_log`."""
+    about = "settle a question that the reader asks, as it suggests; may be repeated"
+    parser.add_argument(
+        "--choose", type=_answer, action="append", default=[], metavar="TOPIC=CHOICE", help=about
+    )
+
+
+def _answer(text: str) -> tuple[str, str]:
+    topic, equals, key = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"must be like dates=day-first, not {text!r}")
+    return topic, key
 
 
 def read(arguments: argparse.Namespace, recipe: Any = None) -> Any:
     from analytics.logs import read_log
 
     roles = {role: getattr(arguments, role) for role in ROLES}
-    return read_log(arguments.log, arguments.recipe or recipe, **roles)
+    return read_log(arguments.log, arguments.recipe or recipe, dict(arguments.choose), **roles)
 
 
 def inspect(arguments: argparse.Namespace) -> None:
@@ -48,12 +64,16 @@ def inspect(arguments: argparse.Namespace) -> None:
     found = inspect(log)
     if arguments.json:
         return say_json(found)
+    levels = count(len(found["levels"]), "level")
+    if log.recipe.roles.level:
+        levels += f" ({listing(found['levels'], 8)})"
     say(
         f"{count(found['rows'], 'row')} read, {found['rejected_rows']:,} rejected: "
-        f"{count(found['students'], 'student')}, {count(found['attempts'], 'attempt')}, "
-        f"{count(len(found['levels']), 'level')} ({listing(found['levels'], 8)}).",
-        *log.notes,
+        f"{count(found['students'], 'student')}, {count(found['attempts'], 'attempt')}, {levels}.",
+        *log.warnings,
+        *(note for note in log.notes if note not in log.warnings),
         *(f"Rejected: {r.file}, line {r.line}: {r.reason}" for r in log.rejected[:10].itertuples()),
+        "\n" + "\n  ".join(found["story"]),
         "\nThe recipe, with everything that was proposed:\n",
         log.recipe.to_toml(),
     )

@@ -16,7 +16,7 @@ from analytics.cli.common import (
     say,
     say_json,
 )
-from analytics.cli.logs import ROLES
+from analytics.cli.logs import ROLES, add_answers
 from analytics.errors import InputError
 from analytics.sequences.settings import ABSTRACTIONS, CUTS, PatternSettings
 
@@ -49,6 +49,7 @@ def register(commands: Commands) -> None:
     for role, about in TEAM_ROLES.items():
         roles.add_argument(f"--{role}", metavar="COLUMN", help=about)
     roles.add_argument("--dates", choices=("day-first", "month-first"))
+    add_answers(roles)
 
     group = parser.add_argument_group("search", argument_default=argparse.SUPPRESS)
 
@@ -166,7 +167,7 @@ def _from_logs(arguments: argparse.Namespace) -> tuple[Any, Any, PatternSettings
 
     def read(recipe: Recipe) -> Any:
         dated = recipe.replace(dates=arguments.dates or recipe.dates)
-        return read_events(arguments.log, dated, **roles)
+        return read_events(arguments.log, dated, dict(arguments.choose), **roles)
 
     log = None
     if study.levels and not arguments.recipe:

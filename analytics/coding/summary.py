@@ -4,7 +4,7 @@ from typing import Any
 
 from analytics.coding.attempts import Attempts
 from analytics.coding.coder import code
-from analytics.logs import Log
+from analytics.logs import Log, story
 from analytics.recipe import ROLES
 
 
@@ -34,4 +34,6 @@ def inspect(log: Log, attempts: Attempts | None = None) -> dict[str, Any]:
         "sureness": {role: p.sureness for role, p in log.proposals.items()},
         "reasons": {role: p.reason for role, p in log.proposals.items()},
         "notes": list(attempts.notes),
+        "warnings": list(log.warnings),
+        "story": story(log),
     }

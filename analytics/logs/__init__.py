@@ -2,7 +2,7 @@
 
 from analytics.logs.files import read_all, read_table, read_tables
 from analytics.logs.log import Log
-from analytics.logs.questions import Choice, Counts, Question, answering
+from analytics.logs.questions import Choice, Counts, Question
 from analytics.logs.reading import read_log
 from analytics.logs.roles import Proposal
 from analytics.logs.story import story
@@ -18,7 +18,6 @@ __all__ = [
     "Proposal",
     "Question",
     "Table",
-    "answering",
     "find_column",
     "parse_numbers",
     "parse_outcomes",

@@ -7,7 +7,7 @@ from analytics.logs.log import Log
 from analytics.logs.proposing.doubts import MOST_CHOICES, role_choice
 from analytics.logs.questions import Choice, Doubt
 from analytics.logs.roles import Proposer
-from analytics.logs.timeline import NO_LEVEL
+from analytics.logs.timeline import NO_ATTEMPT, NO_LEVEL
 from analytics.wording import count
 
 MOST_ROWS = 0.5
@@ -50,6 +50,16 @@ def absurdities(log: Log, roles: Proposer) -> Iterator[Doubt]:
         if single and roles.columns("action"):
             text = "Nearly every event would be another student's. Which column says who played?"
             yield Doubt("student", text, choices("student", *rivals), pressing=True)
+    if log.recipe.event_files != roles.recipe.event_files and (n := lost(NO_ATTEMPT)) > max(
+        _FEWEST_ROWS, log.events["joined"].sum()
+    ):
+        text = (
+            f"{count(n, 'row')} of {log.recipe.event_files[0].file} match no attempt in the log, "
+            "which is most of them. If it is more of the same log, give both files the same "
+            "column names. Or go on without those rows?"
+        )
+        recipe = roles.recipe.replace(event_files=log.recipe.event_files)
+        yield Doubt("events", text, (Choice("rest", "Go on with the rest", recipe),), pressing=True)
     if "level" in proposed and (n := lost(NO_LEVEL)) > MOST_ROWS * log.rows:
         text = f"{of_rows(n)} have no level, and would be left out. Which column names the level?"
         others = (

@@ -10,8 +10,8 @@ from analytics.logs.segment import sort_order
 from analytics.logs.table import Table
 from analytics.logs.times import DATED
 
-_SHORTEST_STRETCH = 3
-_BY_CHANCE = 0.01  # a stretch is a copy if doubled clicks would make one so long this seldom
+_SHORTEST_STRETCH = 5  # moments; a browser that asks for each page twice makes shorter ones
+_BY_CHANCE = 0.001  # a stretch is a copy if doubled clicks would make one so long this seldom
 
 
 def _compared(table: Table) -> list[str]:
@@ -83,7 +83,8 @@ def repeated_stretches(
     length = np.bincount(stretches, whole)[stretch]
     firsts = run_starts(stretch)
     times = np.gcd.reduceat(size, np.flatnonzero(firsts))[np.cumsum(firsts) - 1]
-    long = (length >= _SHORTEST_STRETCH) & (times > 1)
+    in_minutes = not np.any(clock[at] % 60)
+    long = (length >= _SHORTEST_STRETCH * (3 if in_minutes else 1)) & (times > 1)
     doubled = len(np.unique(instant[at][long]))
     rate = (whole.sum() - doubled + 1) / (len(whole) - doubled + 20)
     copies[at] = long & (len(whole) * rate**length < _BY_CHANCE) & (turn >= size // times)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +21,7 @@ from analytics.logs.values import MISSING, among
 from analytics.recipe import Layout, Recipe
 
 LEVEL, ANSWER, RESULT = "level", "answer", "result"
-ROW, POSITION = "attempt id", "step number"
+STEP, ROW, POSITION = "action", "attempt id", "step number"
 _EDGES = " _.-:()/"
 _NUMBERED = re.compile(
     r"(?P<before>.*?)(?P<level>(?:(?<![^\W_])(?:%s|t|w|l|q)[ _.-]?)?\d+)(?P<after>\D*)"
@@ -40,25 +40,36 @@ class Found:
     doubtful: bool = False
 
 
+def made_columns(layout: Layout) -> dict[str, str]:
+    """The roles of the columns that a layout makes."""
+    if layout.split:
+        return {"action": STEP, "attempt": ROW, "order": POSITION}
+    return {"level": LEVEL} if layout.level_in_names else {}
+
+
 def laid_out(table: Table, layout: Layout) -> Table:
     if layout.level_in_names:
-        return _by_level(table, layout.level_in_names)
+        return by_level(table, _levels_in(table, layout.level_in_names))
     return _by_step(table, layout) if layout.split else table
 
 
-def _by_level(table: Table, pattern: str) -> Table:
-    """Make a row for each row and level. What is left of a column's name says what it measures."""
-    found = capture(Column.of(table.names).tidy(), pattern)
-    grid: dict[str, dict[str, str]] = defaultdict(dict)
-    for name, level in zip(table.names, found.series(), strict=True):
-        if level:
-            before, _, after = (
-                name.partition(level) if name.startswith(level) else name.rpartition(level)
-            )
-            grid[f"{before.strip(_EDGES)} {after.strip(_EDGES)}".strip()][level] = name
-    if not grid:
+def _levels_in(table: Table, pattern: str) -> dict[str, str]:
+    found = capture(Column.of(table.names).tidy(), pattern).series()
+    if not (levels := {n: level for n, level in zip(table.names, found, strict=True) if level}):
         raise InputError(f"No column of {table.name} has a name that fits the pattern {pattern}.")
-    levels = list(dict.fromkeys(filter(None, found.series())))
+    return levels
+
+
+def by_level(table: Table, level_of: Mapping[str, str]) -> Table:
+    """Make a row for each row and level, given the part of each column's name that is its level.
+
+    What is left of the name says what the column measures.
+    """
+    grid: dict[str, dict[str, str]] = defaultdict(dict)
+    for name, level in level_of.items():
+        before, _, after = (name.partition if name.startswith(level) else name.rpartition)(level)
+        grid[f"{before.strip(_EDGES)} {after.strip(_EDGES)}".strip()][level] = name
+    levels = list(dict.fromkeys(level_of.values()))
     limits.check_rows(len(table) * len(levels), table.name)
     blank = Column.constant("", len(table))
     made = {}
@@ -75,8 +86,9 @@ def _by_level(table: Table, pattern: str) -> Table:
         name: f"{name} (student)" for name in map(table.find, made) if name and name not in gone
     }
     long = table.renaming(gone).take(np.tile(np.arange(len(table)), len(levels)))
+    rows = np.arange(len(long)).reshape(len(levels), -1).T.ravel()
     return long.adding({name: column.tidy for name, column in made.items()}).take(
-        np.flatnonzero(played)
+        rows[played[rows]]
     )
 
 
@@ -117,7 +129,7 @@ def _by_step(table: Table, layout: Layout) -> Table:
 
 def _step_name(name: str, names: Sequence[str]) -> str:
     """The first list's steps are actions. Another's, such as "times", take its name in the singular."""
-    return "action" if name == names[0] else name.removesuffix("s")
+    return STEP if name == names[0] else name.removesuffix("s")
 
 
 def described(layout: Layout) -> str:
@@ -170,7 +182,9 @@ def _find_sequences(profiles: Profiles) -> Found | None:
         for n in lists
         if n != first and (_lengths(profiles, n, separator) == lengths).mean() > 0.95
     ]
-    plain = separator != " " or profiles[first].share(r"^[A-Z].* [a-z]|[.!?]$") < 0.2
+    plain = (
+        separator != " " or profiles[first].share(r"(?-i:^[A-Z][a-z]*( [a-z]+){2})|[.!?]$") < 0.2
+    )
     listed = hints.is_named(first, ".*(actions?|events?|seq|sequence|moves|steps|path|trace|log)s?")
     if not (plain or listed):
         return None

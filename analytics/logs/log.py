@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from analytics.errors import Caution
 from analytics.logs.conditions import ACTION
-from analytics.logs.notes import Caution
 from analytics.logs.outcomes import attempt_outcomes
 from analytics.logs.roles import Proposal
 from analytics.logs.table import Table

@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from analytics.errors import Caution
 from analytics.logs import literals
 from analytics.logs.column import TEXT, Column, spaced
 from analytics.logs.limits import MAX_NESTING
-from analytics.logs.notes import Caution
 from analytics.wording import count
 
 _LIST_ITEMS = 4

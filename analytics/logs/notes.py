@@ -6,14 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from analytics.errors import Caution
 from analytics.recipe.model import Dates
 
 if TYPE_CHECKING:
     from analytics.logs.table import Table
-
-
-class Caution(str):
-    """A note on something that changes the result: a guess, or rows left out or moved."""
 
 
 @dataclass

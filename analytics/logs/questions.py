@@ -1,14 +1,11 @@
 """What the reader asks when a log can be read in ways that give different results."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 from analytics.errors import InputError
 from analytics.recipe import Recipe
 from analytics.wording import count, listing
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ class Counts:
 class Choice:
     """One answer. Reading with `recipe`, or with `options` on the command line, settles it.
 
-    `key` names it after `--answer`. `story` is one student's play under this reading.
+    `key` names it after `--choose`. `story` is one student's play under this reading.
     """
 
     key: str
@@ -67,7 +64,8 @@ class Doubt:
 class Question(InputError):
     """The log can be read in several ways. `choices` has each, likeliest first.
 
-    `topic` is a role, "attempts", "dates", "layout", "join" or "rows".
+    `topic` is a role, "attempts", "dates", "layout", "rows", "events", or "join1" for the first
+    side table, and so on.
     """
 
     def __init__(
@@ -75,6 +73,13 @@ class Question(InputError):
     ) -> None:
         self.text, self.choices, self.topic = text, tuple(choices), topic
         super().__init__(" ".join([text, *(f"{c.label}: {c.counts}." for c in choices)]), hint)
+
+    def choice(self, key: str) -> Choice:
+        for choice in self.choices:
+            if choice.key == key:
+                return choice
+        keys = listing((f'"{choice.key}"' for choice in self.choices), joiner="or")
+        raise InputError(f'"{key}" is no answer to the question on {self.topic}. Choose {keys}.')
 
     def for_command(self) -> str:
         if not self.choices:
@@ -90,23 +95,3 @@ def _quoted(word: str) -> str:
     """Double quotes work in every shell."""
     plain = word.replace("-", "").replace("_", "").replace(".", "").replace("=", "").isalnum()
     return word if plain else f'"{word}"'
-
-
-def answering(
-    read: Callable[[Recipe | None], T], answers: Mapping[str, str], recipe: Recipe | None = None
-) -> T:
-    """Call `read`, and again with each choice that `answers` names by its topic and key."""
-    left = dict(answers)
-    while True:
-        try:
-            return read(recipe)
-        except Question as question:
-            if question.topic not in left or not question.choices:
-                raise
-            key, known = left.pop(question.topic), {c.key: c for c in question.choices}
-            if key not in known:
-                raise InputError(
-                    f'"{key}" is no answer for {question.topic}. '
-                    f"Choose {listing(known, joiner='or')}."
-                ) from None
-            recipe = known[key].recipe

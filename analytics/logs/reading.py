@@ -1,6 +1,6 @@
 """`read_log`: files and a recipe in; events and a complete recipe, or a question, out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -31,13 +31,15 @@ _DATES = {
 def read_log(
     sources: Source | Sequence[Source],
     recipe: Recipe | str | PathLike[str] | None = None,
+    answers: Mapping[str, str] | None = None,
     **roles: str | Sequence[str] | None,
 ) -> Log:
     """Read one or more files as a log. Roles named here override the recipe's.
 
     Logs of one shape are stacked; side tables and second event files are told by their columns.
     Whatever the recipe leaves out is proposed, and `Log.recipe` is the result. Where two readings
-    are about as likely and differ, `Question` is raised, with a recipe for each.
+    are about as likely and differ, `Question` is raised, with a recipe for each. `answers` maps a
+    question's topic to the key of the choice to take.
     """
     many = list(sources) if isinstance(sources, list | tuple) else [sources]
     if not many:
@@ -45,7 +47,15 @@ def read_log(
     folders = [Path(path).parent for path in (recipe, *many) if isinstance(path, str | PathLike)]
     if not isinstance(recipe, Recipe):
         recipe = Recipe() if recipe is None else Recipe.load(recipe)
-    return _Reader(by_shape(read_all(many)), folders).read(recipe.with_roles(**roles))
+    reader = _Reader(by_shape(read_all(many)), folders)
+    recipe, left = recipe.with_roles(**roles), dict(answers or {})
+    while True:
+        try:
+            return reader.read(recipe)
+        except Question as question:
+            if question.topic not in left:
+                raise
+            recipe = question.choice(left.pop(question.topic)).recipe
 
 
 class _Reader:
@@ -90,7 +100,7 @@ class _Reader:
             log = first if first and choice is doubt.choices[0] else self._try(choice.recipe)
             if log is not None and (result := _result(log, doubt.by_rows)) not in seen:
                 seen.append(result)
-                options = choice.options or ("--answer", f"{doubt.topic}={choice.key}")
+                options = choice.options or ("--choose", f"{doubt.topic}={choice.key}")
                 told = tuple(story(log, attempts=_STORY_ATTEMPTS))
                 yield replace(choice, options=options, counts=counts_of(log), story=told)
 

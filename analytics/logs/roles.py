@@ -10,6 +10,7 @@ from analytics.errors import InputError
 from analytics.logs import defaults
 from analytics.logs.column import Column
 from analytics.logs.conditions import holds
+from analytics.logs.layouts import POSITION, made_columns
 from analytics.logs.notes import Report
 from analytics.logs.profile import Profile, Profiles, pairs
 from analytics.logs.proposing import Scored, doubts, hints
@@ -22,7 +23,7 @@ from analytics.logs.questions import Doubt
 from analytics.logs.standards import format_columns
 from analytics.logs.table import Table
 from analytics.logs.timeline import build_timeline
-from analytics.logs.values import without_missing
+from analytics.logs.values import among, without_missing
 from analytics.recipe import ROLES, AttemptRule, OutcomeRule, Recipe, Roles
 from analytics.recipe.formats import Format
 from analytics.wording import listing
@@ -71,9 +72,13 @@ class Proposer:
         self.doubts: list[Doubt] = []
         self.readings: list[Reading] = []
         self.found: dict[str, Proposal] = {}
+        made = made_columns(self.recipe.layout)
+        self._hints = Hints(name for name in self.profiles if name not in made.values())
         for role in ROLES:
             if (columns := getattr(given, role)) is not None:
                 self.found[role] = Proposal(columns, "given", "Set in the recipe.")
+            elif (name := made.get(role)) and table.has([name]):
+                self.found[role] = Proposal((name,), "likely", "It comes from the table's layout.")
             elif format and (columns := format_columns(format, role, self.profiles)) is not None:
                 reason = f"The log is in the {format.name} format."
                 self.found[role] = Proposal(columns, "sure", reason)
@@ -126,17 +131,27 @@ class Proposer:
         """Take the student, clocks, level and action from the best whole reading."""
         present = [role for role, own in self.found.items() if self.table.has(own.columns)]
         settled = {role: self._spelt(role) for role in present if role in ROLES}
-        self.readings = readings = Search(self.profiles, settled).readings()
+        if self.recipe.layout.split:
+            settled.pop("order", None)
+            settled["step"] = (POSITION,)
+        self.readings = readings = Search(self._of_attempts(), settled, self._hints).readings()
         best = readings[0]
         level = best.levels[0]
         time = tuple(name for name in best.clocks.time if name not in level.columns)
         # Numbered occasions are their own order.
         order = best.clocks.order or tuple(set(best.clocks.time) - set(time))
+        time = time or (order if self.recipe.layout.split else ())
         chosen = {"student": best.student, "level": level, "action": best.actions[0]}
         chosen |= {role: Scored(own, 0, True) for role, own in (("time", time), ("order", order))}
         self.doubts += doubts.of_play(readings, self.profiles, self.recipe, set(self.found))
         for role, scored in chosen.items():
             self.found.setdefault(role, _proposal(role, scored))
+
+    def _of_attempts(self) -> Profiles:
+        """Where sequences were split into steps, the first step stands for each original row."""
+        if not (self.recipe.layout.split and self.table.has([POSITION])):
+            return self.profiles
+        return Profiles(self.table.take(np.flatnonzero(among(self.table.column(POSITION), ("1",)))))
 
     def settle_rules(self) -> None:
         """Settle the attempt and outcome roles and their rules, by trying them on some students."""
@@ -145,18 +160,18 @@ class Proposer:
         self.need_student()
         for role in _OF_PLAY:
             self.columns(role)
-        self._name_attempt()
+        self.name_attempt()
         visits = self._visits()
         self._settle_outcome(Tries(visits, self._settle_attempts(visits)))
 
-    def _name_attempt(self) -> None:
+    def name_attempt(self) -> tuple[str, ...]:
+        """Settle the attempt column if a name gives it away, and return it."""
         named = [p for p in self.free() if name_points("attempt", p.name) >= SYNONYM - 0.5]
-        named = [
-            p for p in named if p.filled > 0 and (p.whole or not p.numeric or p.share(r"\D") < 1)
-        ]
+        named = [p for p in named if p.filled > 0 and (p.whole or not p.numeric)]
         if named and "attempt" not in self.found:
             best = max(named, key=lambda p: (name_points("attempt", p.name), p.filled, p.words))
             self.found["attempt"] = Proposal((best.name,), "likely", "Its name and contents fit.")
+        return self.found.get("attempt", _ABSENT).columns
 
     def _visits(self) -> Visits:
         known = {role: own.columns for role, own in self.found.items() if role in ROLES}
@@ -208,7 +223,7 @@ class Proposer:
             each = np.ones(len(visits.first), bool)
             divisions = [Division("row", reason, each, 0.0, AttemptRule(each_row=True))]
         else:
-            divisions = find_divisions(visits, Hints(self.profiles), found is None, carry)
+            divisions = find_divisions(visits, self._hints, found is None, carry)
         best = divisions[0]
         self.doubts += doubts.of_attempts(divisions, self.recipe, carry, found is None)
         self.attempts = best.rule.replace(carry_level=carry)
@@ -222,7 +237,7 @@ class Proposer:
         if "outcome" in self.found:
             self.outcome = self.outcome or self._rule_for(tries)
             return
-        verdicts = find_verdicts(tries, Hints(self.profiles))
+        verdicts = find_verdicts(tries, self._hints)
         best = verdicts[0]
         if self.outcome is None:
             self.doubts += doubts.of_outcome(verdicts, self.recipe)

@@ -221,8 +221,8 @@ def divide(
     first, last = rows[new], rows[np.r_[new[1:], True]]
     by = [keys.student[first]]
     if spans and keys.clocks:
-        clocks = keys.clocks
-        by += [np.nan_to_num(c[at]) for at in (first, last) for c in clocks]
+        by += [np.nan_to_num(clock[first]) for clock in keys.clocks]
+        by.append(np.nan_to_num(keys.clocks[0][last]))
         by += [keys.level[first], tries[first]]
     ranks = np.empty(len(first), np.int32)
     ranks[sort_order([*by, first])] = np.arange(len(first))

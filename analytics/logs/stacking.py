@@ -29,7 +29,12 @@ def by_shape(tables: Sequence[Table]) -> list[Table]:
             shapes.append(alike := [])
         alike.append(table)
         seen[names] = alike
-    return [without_copies(stack_tables(_named_apart(shape))).unfolded for shape in shapes]
+    return [stacked(shape).unfolded for shape in shapes]
+
+
+def stacked(tables: Sequence[Table]) -> Table:
+    """Put tables end to end, without those that are copies of others."""
+    return _without_copies(stack_tables(_named_apart(tables)))
 
 
 def _keys(table: Table) -> set[str]:
@@ -69,7 +74,7 @@ def _same_kind(mine: Profile, theirs: Profile) -> bool:
     )
 
 
-def _named_apart(tables: list[Table]) -> list[Table]:
+def _named_apart(tables: Sequence[Table]) -> list[Table]:
     """Number the tables that have one name, as DataFrames do, or a file that is given twice."""
     found, times = [], dict[str, int]()
     for table in tables:
@@ -78,7 +83,7 @@ def _named_apart(tables: list[Table]) -> list[Table]:
     return found
 
 
-def without_copies(table: Table) -> Table:
+def _without_copies(table: Table) -> Table:
     copies = copied_files(table)
     if copies and not _says_who_or_when(table):
         # Files that are named for their students may well be alike.

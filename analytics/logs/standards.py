@@ -41,7 +41,9 @@ def format_columns(format: Format, role: str, profiles: Profiles) -> tuple[str, 
         if all(names) and all(profiles[name].filled > 0 for name in names):
             choices.append(names)
     if role in ("student", "level"):  # an optional id is often blank or "default"
-        choices.sort(key=lambda names: _poor(profiles[names[0]], format.ids_optional and role == "student"))
+        choices.sort(
+            key=lambda names: _poor(profiles[names[0]], format.ids_optional and role == "student")
+        )
     if role == "event_id" and format.copies and table.files is None:
         copies = table.find(format.copies)
         choices = choices if copies and profiles[copies].distinct > 1 else []

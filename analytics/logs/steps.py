@@ -6,14 +6,14 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from analytics.errors import InputError
+from analytics.errors import Caution, InputError
 from analytics.logs.assembly import Assembly
 from analytics.logs.column import Column, combine, run_starts
 from analytics.logs.conditions import ACTION, short_names
 from analytics.logs.events import check_names, folded, with_action
 from analytics.logs.joins import typed
 from analytics.logs.log import Log
-from analytics.logs.notes import Caution, Report
+from analytics.logs.notes import Report
 from analytics.logs.outcomes import outcomes_of
 from analytics.logs.profile import pairs
 from analytics.logs.proposing.outcomes import STEPS

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
+from analytics.errors import Caution
 from analytics.logs import limits
-from analytics.logs.notes import Caution
 from analytics.recipe.encoding import encoding_of
 from analytics.wording import count
 

@@ -37,7 +37,7 @@ from analytics.recipe import AttemptRule, EventFile, Recipe, Roles
 from analytics.wording import count
 
 ONE_LEVEL = "All"
-NO_LEVEL = "no level"
+NO_LEVEL, NO_ATTEMPT = "no level", "matches no attempt by student, level and time"
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,16 @@ def _ranks(column: Column) -> np.ndarray:
     return np.where(column.filled, natural_ranks(column)[column.codes], np.int32(-1))
 
 
+def _are_random(ids: Column) -> bool:
+    """Whether ids are random codes, whose natural order says nothing of the order of play."""
+    share = pc.mean(pc.match_substring_regex(ids.values, r"^[\da-f-]*[a-f]\d+[a-f][\da-f-]*$"))
+    return (share.as_py() or 0) > 0.3
+
+
+def _as_met(ranks: np.ndarray) -> np.ndarray:
+    return np.where(ranks < 0, -1, pd.factorize(ranks)[0]).astype(np.int32)
+
+
 def _need_rows(keep: np.ndarray, table: Table, report: Report) -> None:
     if not keep.any():
         reasons = [frame["reason"].iloc[0] for frame in report.rejected if len(frame)]
@@ -95,6 +105,8 @@ def _own_events(
     sequence, keys, ordered = play_order(keys, rule)
     rows, keys = rows[sequence], _taken(keys, sequence)
     del sequence
+    if keys.clocks and ordered and _are_random(table.joined(recipe.roles.attempt or ())):
+        keys = replace(keys, attempt=_as_met(keys.attempt))
     if (
         keys.clocks
         and (copies := repeated_stretches(table, rows, keys.student, keys.clocks[0])).any()
@@ -135,7 +147,10 @@ def _usable_rows(
     _need_rows(keep, table, report)
     rows = np.flatnonzero(keep)
     content = (table.joined(roles.action or ()).codes, table.joined(roles.outcome or ()).codes)
-    tries = _ranks(attempts_of(table, table.joined(roles.attempt or ()), keep, report))
+    attempt = attempts_of(table, table.joined(roles.attempt or ()), keep, report)
+    tries = _ranks(attempt)
+    if time is None and order is None and roles.action and _are_random(attempt):
+        tries = _as_met(tries)
     phase = _phases(table, recipe.attempts or AttemptRule())
     level = _levels(table, roles, phase < 0)
     keys = _taken(Keys(student.codes, _ranks(level), tries, time, order, phase, content), rows)
@@ -269,7 +284,7 @@ def _with_events(
         level = combine([table.column(name) for name in file.level])
         events["level"] = _places(level, line.level, any_case=True)
     numbers = attach(attempts, events, by_start=bool(line.rule.start))
-    report.reject(table, keep, numbers < 0, "matches no attempt by student, level and time")
+    report.reject(table, keep, numbers < 0, NO_ATTEMPT)
     report.notes.append(f"{table.name}: {count(keep.sum(), 'event')} joined the log's attempts.")
     rows = np.flatnonzero(keep)
     if table.has([ACTION]):

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow.compute as pc
 
+from analytics.errors import Caution
 from analytics.logs.column import Column, combine
 from analytics.logs.conditions import short_names
-from analytics.logs.notes import Caution
 from analytics.logs.profile import pairs
 from analytics.logs.table import Table
 from analytics.logs.values import among, parse_outcomes

@@ -1,7 +1,7 @@
 """A log as the events that patterns are found in: who did what to what, when, in which group."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -12,7 +12,7 @@ from natsort import natsorted
 
 from analytics.coding import code
 from analytics.errors import InputError
-from analytics.logs import Log, Proposal, parse_numbers, read_log
+from analytics.logs import Log, Proposal, Question, parse_numbers, read_log
 from analytics.logs.column import Column, combine, fold_case
 from analytics.logs.files import Source
 from analytics.logs.profile import Profiles, pairs
@@ -20,6 +20,7 @@ from analytics.logs.roles import Proposer
 from analytics.logs.segment import sort_order
 from analytics.logs.standards import known_format
 from analytics.logs.table import name_key
+from analytics.logs.timeline import NO_LEVEL
 from analytics.logs.times import DATED
 from analytics.logs.values import MISSING, among
 from analytics.logs.variables import detail_columns
@@ -89,24 +90,32 @@ class Activity:
 def read_activity(
     sources: Source | Sequence[Source],
     recipe: Recipe | str | PathLike[str] | None = None,
+    answers: Mapping[str, str] | None = None,
     **roles: str | Sequence[str] | None,
 ) -> Activity:
     """Read files as `read_log` does. Roles may also be `resource`, `tool`, `role` and `refers`."""
     team = {name: roles.pop(name, None) for name in TEAM_ROLES}
-    return activity_of(read_events(sources, recipe, **roles), None, **team)
+    return activity_of(read_events(sources, recipe, answers, **roles), None, **team)
 
 
 def read_events(
     sources: Source | Sequence[Source],
     recipe: Recipe | str | PathLike[str] | None = None,
+    answers: Mapping[str, str] | None = None,
     **roles: str | Sequence[str] | None,
 ) -> Log:
     """`read_log`, except that no event is lost to a proposed level, such as a "task" column."""
-    log = read_log(sources, recipe, **roles)
-    proposed = log.proposals["level"].sureness != "given" and log.format is None
-    if proposed and (log.rejected["reason"] == "no level").any():
-        return read_log(sources, recipe, **roles | {"level": []})
-    return log
+    try:
+        log = read_log(sources, recipe, answers, **roles)
+    except Question as question:
+        losing = any(c.counts and c.counts.rejected_rows for c in question.choices[:1])
+        if question.topic != "level" or not (losing or question.choices[0].key == "none"):
+            raise
+    else:
+        proposed = log.proposals["level"].sureness != "given" and log.format is None
+        if not (proposed and (log.rejected["reason"] == NO_LEVEL).any()):
+            return log
+    return read_log(sources, recipe, answers, **roles | {"level": []})
 
 
 def is_log_of(log: Log, attempts: pd.DataFrame) -> bool:

@@ -29,8 +29,11 @@ class SplitHalf:
 
 
 def doubled(correlation: float) -> float:
-    """The Spearman-Brown formula for a test of twice the length."""
-    return 2 * correlation / (1 + correlation) if correlation > -1 else math.nan
+    """The Spearman-Brown formula for a test of twice the length.
+
+    Halves that do not agree at all have no reliability. Below 0 the formula has no meaning.
+    """
+    return 0.0 if correlation < 0 else 2 * correlation / (1 + correlation)
 
 
 def split_half(a: ArrayLike, b: ArrayLike) -> SplitHalf:

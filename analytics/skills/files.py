@@ -7,7 +7,8 @@ from analytics.errors import InputError
 from analytics.logs import Table, read_tables
 from analytics.logs.files import Source
 from analytics.logs.roles import Proposer
-from analytics.logs.table import name_key, stack_tables
+from analytics.logs.stacking import stacked
+from analytics.logs.table import name_key
 from analytics.recipe import Roles
 from analytics.skills.forms import form_columns, propose_criteria
 from analytics.skills.network import PARENT, PRIMARY
@@ -15,6 +16,7 @@ from analytics.skills.reading import named
 from analytics.skills.responses import PROMPT, RESPONSE
 from analytics.skills.results import LEVEL, OUTCOME
 from analytics.skills.tags import SHARES, TAGGED, TAGS
+from analytics.skills.wide import has_question_columns
 from analytics.wording import listing
 
 KINDS = {
@@ -60,11 +62,12 @@ def sort_files(sources: Iterable[Source], student: str | None = None) -> dict[st
             )
     if "forms" in found and "tests" not in found and _has_tests(found["forms"][0]):
         found["tests"] = found["forms"]
-    return {kind: stack_tables(tables) for kind, tables in found.items()}
+    return {kind: stacked(tables) for kind, tables in found.items()}
 
 
 def describe(files: dict[str, Table]) -> str:
-    return " ".join(f"Read {table.name} as {KINDS[kind]}." for kind, table in files.items())
+    read = [f"Read {table.name} as {KINDS[kind]}." for kind, table in files.items()]
+    return " ".join([*read, *(note for table in files.values() for note in table.notes)])
 
 
 def expect(files: dict[str, Table], kinds: Iterable[str], purpose: str) -> None:
@@ -103,8 +106,11 @@ def _kind(table: Table, student: str | None) -> str | None:
             return "q_matrix"
     if not who:
         return "forms" if form_columns(table) else None
+    if roles.found["student"].sureness == "guess" and form_columns(table):
+        return "forms"
     if len(table) > 1.5 * len(roles.joined("student").values):
         return "log"
     if form_columns(table):
         return "forms"
-    return "log" if named(table, LEVEL[0], *TAGGED) and not _has_tests(table) else "tests"
+    played = named(table, LEVEL[0], *TAGGED) or has_question_columns(table)
+    return "log" if played and not _has_tests(table) else "tests"

@@ -22,10 +22,16 @@ Criteria = Mapping[str, Sequence[str]]
 
 FORM_COLUMNS = [f"{part}_{form}" for form in "ab" for part in ("score", *MARGIN, "mode")]
 _GAP = r"[\s_.\-]"
+_HALF = "odd|even|(?:first|second|1st|2nd)(?=.?half)"
 _FORM = (
     rf"(?P<stem>.*?){_GAP}*\(?(form|half)?{_GAP}*(?P<form>[ab])\)?",
     rf"(form|half)?{_GAP}*(?P<form>[ab]){_GAP}+(?P<stem>.+)",
+    rf"(?P<stem>.*?){_GAP}*\(?(?P<form>{_HALF})({_GAP}*(half|items?|levels?))?\)?",
+    rf"(?P<form>{_HALF})({_GAP}*(half|items?|levels?))?{_GAP}*(?P<stem>.*)",
+    rf"(?P<stem>.*?){_GAP}*\(?(form|half){_GAP}*(?P<form>[12])\)?",
+    rf"(form|half){_GAP}*(?P<form>[12]){_GAP}+(?P<stem>.+)",
 )
+_FORM_A = ("a", "odd", "first", "1st", "1")
 _PART = (
     rf"(?P<skill>.*?){_GAP}*(?:(?P<mode>mode)|eap|score"
     rf"|(?:margin{_GAP}*|(?<![a-z])(?:p{_GAP}*)?)(?P<state>high|medium|med|low))?"
@@ -36,12 +42,15 @@ _WHOLE_TEST = ("", "score", "total", "totalscore", "sum")
 
 
 def form_columns(table: Table) -> dict[str, dict[str, tuple[str, str]]]:
-    """Find columns that differ only by A and B: skill -> score, mode or state -> their names."""
+    """Find columns that differ only by A and B, or odd and even.
+
+    The result maps skill -> score, mode or state -> the two names.
+    """
     stems: dict[str, dict[str, str]] = {}
     for name in table.names:
         for found in filter(None, (re.fullmatch(form, name, re.I) for form in _FORM)):
             own = stems.setdefault(name_key(found["stem"]), {"stem": found["stem"]})
-            own.setdefault(found["form"].lower(), name)
+            own.setdefault("a" if found["form"].lower() in _FORM_A else "b", name)
     skills: dict[str, dict[str, tuple[str, str]]] = {}
     spelt: dict[str, str] = {}
     for own in (own for own in stems.values() if len(own) == 3):
@@ -76,7 +85,7 @@ def read_forms(table: Table, students: list[str]) -> pd.DataFrame:
     if not (skills := form_columns(table)):
         raise InputError(
             f"{table.name} has no pair of columns for Form A and Form B. Name them alike but for "
-            "that letter, as in Energy_A and Energy_B."
+            "that letter, as in Energy_A and Energy_B, or Energy_odd and Energy_even."
         )
     parts = []
     for skill, kinds in skills.items():

@@ -19,6 +19,8 @@ from analytics.tasks import Progress
 from analytics.wording import count, listing
 
 MOST_ROUNDS = 60
+MOST_SHIFT = 0.75
+"""How far calibration may move the mean difficulty of a skill's levels. High is 0.97."""
 MOST_WORK = 50_000_000_000
 """The most table cells that scoring may fill, over all students and rounds of calibration."""
 _CELLS_AT_ONCE = 2_000_000
@@ -79,6 +81,7 @@ class Scorer:
         q = self.network.levels
         given = np.column_stack([q["difficulty"], np.log(q["step"])])
         slope, fitted, h = q["discrimination"].to_numpy(), given.copy(), 1e-3
+        skill = self.network.pairs[:, 0]
 
         def chances(at: np.ndarray) -> np.ndarray:
             return graded(at[:, 0], slope, np.exp(at[:, 1]), outcomes=self.outcomes)
@@ -93,6 +96,11 @@ class Scorer:
                 low, mid, high = (merit(fitted + s * np.eye(2)[axis], counts) for s in (-h, 0, h))
                 bend = np.maximum((2 * mid - low - high) / h**2, _PRIOR_SD[axis] ** -2)
                 fitted[:, axis] += np.clip((high - low) / (2 * h) / bend, -0.3, 0.3)
+            # Were a skill's levels free to become harder together, solving none could be High.
+            shift = np.bincount(skill, fitted[:, 0] - given[:, 0]) / np.maximum(
+                np.bincount(skill), 1
+            )
+            fitted[:, 0] -= (shift - shift.clip(-MOST_SHIFT, MOST_SHIFT))[skill]
             if progress:
                 progress(done, MOST_ROUNDS)
             if np.abs(fitted - before).max() < 2e-3:

@@ -11,21 +11,23 @@ import pandas as pd
 from analytics.errors import InputError
 from analytics.logs import AmbiguousDates, Table, parse_numbers, read_table
 from analytics.logs.column import Column, fold_case
+from analytics.logs.copies import repeated_across_files
 from analytics.logs.events import students_of, times_of
 from analytics.logs.files import Source
+from analytics.logs.furniture import REPEATED_HEADER, SECOND_HEADER, TOTALS
 from analytics.logs.notes import Report
 from analytics.logs.roles import Proposer
 from analytics.logs.segment import natural_ranks
 from analytics.logs.table import name_key
 from analytics.logs.values import MISSING, among
-from analytics.recipe import ROLES, Roles
+from analytics.recipe import ROLES, Recipe, Roles
 from analytics.wording import count, listing
 
 Columns = Mapping[str, str | None]
 """Column names by role. A role that is left out is found from the names and contents."""
 
 ID = "(id|key|code|name|number|no)?"
-_HARMLESS = ("repeats the header", "a row of totals")
+_HARMLESS = (REPEATED_HEADER, SECOND_HEADER, TOTALS)
 _MARKS = str.maketrans("–—−,", "---.")
 
 
@@ -99,30 +101,35 @@ class Rows:
         self.table = read_table(source).unfolded
         self.given = {r: self.table.need(n, f"the {r}") for r, n in (columns or {}).items() if n}
         given = Roles.model_validate({r: (n,) for r, n in self.given.items() if r in ROLES})
-        self.roles, self.report = Proposer(self.table, given), Report()
-        self.keep = np.ones(len(self.table), bool)
-        if not (names := self.roles.columns("student")):
-            raise InputError(
-                f"No column of {self.table.name} holds students' ids. Call one student, or name "
-                f"it with --student or under Columns. There are {listing(self.table.names, 20)}."
-            )
+        # How dates are written does not change which columns are proposed.
+        self.roles = Proposer(self.table, given, recipe=Recipe(roles=given, dates="day-first"))
+        self.report, self.keep = Report(), np.ones(len(self.table), bool)
+        names = self.roles.columns("student")
+        if not names or any(doubt.topic == "student" for doubt in self.roles.doubts):
+            raise self._missing("student", "clearly holds students' ids")
         self.student = students_of(self.table, names, self.keep, self.report)
         self.used = {"student": " + ".join(names)}
+
+    def _missing(self, role: str, what: str) -> InputError:
+        return InputError(
+            f"No column of {self.table.name} {what}. Call one {role}, or choose it under Columns. "
+            f"There are {listing(self.table.names, 20)}.",
+            hint=f"On the command line, name it with --{role}.",
+        )
 
     def find(self, role: str, *patterns: str, like: str = "") -> str | None:
         """A role's column: as given, else by name, else as the main job proposes role `like`."""
         name = self.given.get(role) or named(self.table, *patterns)
-        name = name or (next(iter(self.roles.columns(like)), None) if like else None)
+        if like and not name:
+            proposed = self.roles.name_attempt() if like == "attempt" else self.roles.columns(like)
+            name = next(iter(proposed), None)
         if name:
             self.used[role] = name
         return name
 
     def need(self, role: str, *patterns: str, like: str = "") -> Column:
         if not (name := self.find(role, *patterns, like=like)):
-            raise InputError(
-                f"No column of {self.table.name} looks like the {role}. Call it {role}, or name "
-                f"it with --{role} or under Columns. There are {listing(self.table.names, 20)}."
-            )
+            raise self._missing(role, f"looks like the {role}")
         return merged(self.table.column(name))
 
     def clocks(self, dates: str | None, also: str = "") -> list[np.ndarray]:
@@ -133,8 +140,12 @@ class Rows:
             try:
                 found.append(times_of(self.table, names, dates, self.keep, self.report))
             except AmbiguousDates as error:
-                fix = "Say which with --dates or under Columns."
-                raise InputError(re.sub(r"Put dates = .*", fix, str(error))) from None
+                if not error.topic:
+                    raise
+                hint = "On the command line, say which with --dates."
+                raise InputError(f"{error} Say which under Columns.", hint) from None
+            copies = repeated_across_files(self.table, self.student, found[0])
+            self.report.reject(self.table, self.keep, copies, "a copy of a row in another file")
         for role in filter(None, ("order", also)):
             if name := self.find(role, like=role):
                 column = self.table.column(name)

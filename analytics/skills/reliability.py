@@ -72,7 +72,7 @@ class Reliability:
         for skill, rows in self.by_skill.items():
             found = split_half(rows["score_a"], rows["score_b"])
             figures = (found.correlation, found.low)
-            whole, least = map(doubled, figures) if self.halves else figures
+            whole, least = map(doubled, figures) if self.halves else np.maximum(figures, 0)
             records.append(
                 {
                     "skill": skill,

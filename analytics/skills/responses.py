@@ -13,6 +13,7 @@ from analytics.logs.column import Column, combine
 from analytics.logs.files import Source
 from analytics.logs.values import MISSING, among
 from analytics.skills.reading import ID, Columns, Rows, key, merged, named
+from analytics.skills.wide import one_row_each
 from analytics.wording import count
 
 RESPONSE = (f"(selected|chosen)?(response|reply|answer|choice|option){ID}",)
@@ -76,9 +77,11 @@ def read_responses(
 ) -> Responses:
     """Read a log with a row for each prompt (P) and response (R), or with both on one row.
 
+    A table with a row for each student and a column for each prompt will do too.
+
     `columns` may name the student, game, type, prompt, response and time.
     """
-    read = Rows(log, columns)
+    read = Rows(log if (columns or {}).get("response") else one_row_each(log), columns)
     table, notes = read.table, list[str]()
     listed = {key(user) for user in test_users}
     testing = np.array([key(student) in listed for student in read.student.texts], bool)

@@ -14,6 +14,7 @@ from analytics.logs.files import Source
 from analytics.logs.segment import natural_ranks
 from analytics.logs.values import FORMULA_ERRORS, MISSING, NO, YES, among, match_keys
 from analytics.skills.reading import ID, Columns, Rows, merged, place
+from analytics.skills.wide import one_row_each
 from analytics.wording import count, listing
 
 REPLAYS = ("first", "best", "last")
@@ -53,7 +54,7 @@ def read_results(
     """
     if replay not in REPLAYS:
         raise InputError(f"replay must be {listing(REPLAYS, joiner='or')}, not {replay!r}.")
-    read = Rows(source, columns)
+    read = Rows(source if (columns or {}).get("outcome") else one_row_each(source), columns)
     level = read.need("level", *LEVEL, like="level")
     check_names(Column.of([]), level, read.report)
     read.report.reject(read.table, read.keep, ~level.filled, "no level")
@@ -142,5 +143,6 @@ def _proposed(words: list[str], read: Rows) -> list[str]:
         return [words[i] for i in np.argsort(-success)]
     raise InputError(
         f'The order of the outcomes in "{read.used["outcome"]}" is not known: {listing(words, 12)}.'
-        " List them from best to worst with --outcomes, or under Columns."
+        " List them from best to worst under Columns.",
+        hint="On the command line, use --outcomes.",
     )

@@ -1,6 +1,7 @@
 """The two tables behind evidence tracing: responses' tags, and how telling a response is."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,9 @@ import numpy as np
 import pandas as pd
 
 from analytics.errors import InputError
+from analytics.logs import Table
 from analytics.logs.files import Source
+from analytics.logs.table import name_key
 from analytics.skills.reading import ID, key, named, needed, numbers, place, texts, whole_table
 from analytics.skills.responses import PROMPT, RESPONSE, joined
 from analytics.skills.states import MARGIN, ROUNDING, SPELLINGS, STATES
@@ -18,6 +21,8 @@ TAGS = ("(skill|evidence)?tags?", "skills?(and)?levels|skills?|evidence|coding")
 TAGGED = (*RESPONSE, f"(promptresponse|label|action){ID}")
 SHARES = ("high(response)?", "med(ium)?(response)?", "low(response)?")
 MOST_SKILLS = 200
+_STATE = "(skill|evidence)?(level|state|rating)|proficiency"
+_BETWEEN = "[:;,|]"
 _TONES = {"good": 3, "helped": 2, "mixed": 2, "poor": 1}
 
 
@@ -33,11 +38,19 @@ def label_tags(bands: Mapping[str, str], skill: str = "Mastery") -> pd.DataFrame
     return pd.DataFrame({"response": list(bands), "tags": tags})
 
 
+def _split(text: str) -> list[str]:
+    return [tag for tag in map(str.strip, re.split(_BETWEEN, text)) if tag]
+
+
 def parse_tags(text: str, where: str = "The tag") -> dict[str, int]:
-    """Turn "EN.3.4:MU.2" into each skill's position in STATES. A third part only explains."""
+    """Turn "EN.3.4:MU.2" into each skill's position in STATES. A third part only explains.
+
+    A skill with full stops in its name is written "3.NF.1=3".
+    """
     found: dict[str, int] = {}
-    for tag in filter(None, (part.strip() for part in re.split("[:;,|]", text))):
-        skill, level, *_ = (*(part.strip() for part in tag.split(".")), "")
+    for tag in _split(text):
+        parts = tag.rsplit("=", 1) if "=" in tag else [*tag.split("."), ""]
+        skill, level = (part.strip() for part in parts[:2])
         if not skill or level.casefold() not in SPELLINGS:
             raise InputError(
                 f'{where}: "{tag[:40]}" is not a tag. Write a skill, a full stop and 1 (Low), '
@@ -49,17 +62,71 @@ def parse_tags(text: str, where: str = "The tag") -> dict[str, int]:
     return found
 
 
+def _ends_in_level(tags: list[str], prompts: list[str]) -> bool:
+    """Whether "RL.2.3" is skill RL.2 at level 3, and not RL at level 2 with a remark.
+
+    The level is the part that must be one, or else the part in which a prompt's responses differ.
+    """
+    rows = [
+        (prompt, key(parts[0]), ".".join(parts[:-1]), parts[1].casefold(), parts[-1].casefold())
+        for prompt, text in zip(prompts, tags, strict=True)
+        for tag in _split(text)
+        if "=" not in tag and len(parts := [part.strip() for part in tag.split(".")]) > 1
+    ]
+    table = pd.DataFrame(rows, columns=["prompt", "short", "long", "second", "last"])
+    plain = table["long"].map(key) == table["short"]
+    if plain.all() or table["short"][~plain].isin(table["short"][plain]).any():
+        return False
+    if not table["last"].isin(SPELLINGS).all():
+        return False
+    if not table["second"].isin(SPELLINGS).all():
+        return True
+    seconds = (table.groupby(["prompt", "short"])["second"].nunique() - 1).sum()
+    lasts = (table.groupby(["prompt", "long"])["last"].nunique() - 1).sum()
+    return bool(lasts > seconds or (lasts == seconds and table["long"].str.count(r"\.").max() > 1))
+
+
+def _with_equals(text: str) -> str:
+    dotted = (re.sub(r"^([^=]*\.[^=]*)\.([^.=]*)$", r"\1=\2", tag) for tag in _split(text))
+    return ":".join(dotted)
+
+
+def _state_column(table: Table, title: str) -> str | None:
+    """The column of levels, in a table that has each tag's skill and level apart."""
+    tags = texts(table, title, blanks=True)
+    # Beside cells that have levels of their own, a column named "level" is the game's.
+    ends = {re.split("[.=]", tag)[-1].casefold() for text in tags for tag in _split(text)}
+    whole = any("." in text for text in tags) and len(ends & set(SPELLINGS)) > 1
+    for name in table.names:
+        if re.fullmatch(_STATE, name_key(name)):
+            states = (s for s, tag in zip(texts(table, name), tags, strict=True) if tag)
+            apart = not whole or (name_key(title) == "skill" and named(table, *PROMPT))
+            if apart and all(state.casefold() in SPELLINGS for state in states):
+                return name
+    return None
+
+
 def read_tags(source: Source) -> pd.DataFrame:
     """Return a checked table of `response` and `tags`."""
     table = whole_table(source, "The tag table")
     responses = texts(table, needed(table, "response", *TAGGED))
-    tags = texts(table, needed(table, "tags", *TAGS), blanks=True)
-    items = texts(table, named(table, *PROMPT, f"level{ID}"), blanks=True)
+    title = needed(table, "tags", *TAGS)
+    tags = texts(table, title, blanks=True)
+    state = _state_column(table, title)
+    prompt = named(table, *PROMPT) or named(table, f"level{ID}")
+    items = texts(table, None if prompt == state else prompt, blanks=True)
+    names = list(map(joined, items, responses))
+    if state:
+        tags = _gathered(names, tags, texts(table, state))
+    elif _ends_in_level(
+        tags, [item or r.rpartition("-")[0] for item, r in zip(items, responses, strict=True)]
+    ):
+        tags = list(map(_with_equals, tags))
     seen: dict[str, tuple[int, str, dict[str, int]]] = {}
-    for row, (item, response, text) in enumerate(zip(items, responses, tags, strict=True)):
+    for row, (name, response, text) in enumerate(zip(names, responses, tags, strict=True)):
         if not response and text:
             raise InputError(f"{place(table, row)} has tags but no response. Name the response.")
-        name, parsed = joined(item, response), parse_tags(text, place(table, row))
+        parsed = parse_tags(text, place(table, row))
         if response and (first := seen.setdefault(key(name), (row, name, parsed)))[2] != parsed:
             raise InputError(
                 f'{place(table, row)} tags "{name}" differently from line '
@@ -67,6 +134,15 @@ def read_tags(source: Source) -> pd.DataFrame:
             )
     rows = [(name, tags[row]) for row, name, _ in seen.values()]
     return pd.DataFrame(rows, columns=["response", "tags"], dtype="str")
+
+
+def _gathered(responses: list[str], skills: list[str], states: list[str]) -> list[str]:
+    """Give each row all the tags of its response, from a row for each response and skill."""
+    tags = defaultdict(list)
+    for response, skill, state in zip(responses, skills, states, strict=True):
+        if skill := " ".join(re.sub(_BETWEEN, " ", skill).split()):
+            tags[key(response)].append(f"{skill}{'=' if '.' in skill else '.'}{state}")
+    return [":".join(tags[key(response)]) for response in responses]
 
 
 def read_probabilities(source: Source) -> pd.DataFrame:

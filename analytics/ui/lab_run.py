@@ -9,6 +9,7 @@ import streamlit as st
 from analytics.simulation import Design, Results, saved_results, simulate
 from analytics.study.workspace import Workspace
 from analytics.ui import lab_design, session, widgets
+from analytics.wording import count
 
 
 def _folder(workspace: Workspace, design: Design) -> Path:
@@ -29,7 +30,7 @@ def results_of(design: Design) -> Results | None:
     results = _saved(design)
     if not results.complete:
         left = design.data_sets - results.done
-        label = f"Go on: {left:,} left" if results.done else f"Simulate {left:,} data sets"
+        label = f"Go on: {left:,} left" if results.done else f"Simulate {count(left, 'data set')}"
         if st.button(label, type="primary", icon=":material/play_arrow:"):
             _run(design, results.done)
             st.rerun()

@@ -1,17 +1,18 @@
 """Where the Patterns page gets its events: uploads, the study's log, or a stored result."""
 
 import hashlib
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from analytics.errors import InputError
-from analytics.logs import AmbiguousDates, Log, read_tables
+from analytics.logs import Choice, Log, Question, read_tables
 from analytics.recipe import Recipe
 from analytics.samples import sample_file, teams
 from analytics.sequences.activity import TEAM_ROLES, Activity, activity_of, is_log_of, read_events
-from analytics.ui import session, widgets
+from analytics.ui import log_questions, session, widgets
 from analytics.ui.text import md
 from analytics.wording import listing
 
@@ -68,10 +69,20 @@ def choose() -> tuple[Activity, str] | None:
         try:
             return (_study(prefix) if from_study else _uploaded(paths, prefix)), prefix
         except InputError as error:
-            asked = isinstance(error, AmbiguousDates) and not from_study
-            hint = "Choose the order of dates" if asked else "Files and columns are set"
-            problem.error(md(f"{error} {hint} under “Log and columns”."))
+            if not (isinstance(error, Question) and error.choices):
+                problem.error(md(f"{error} Files and columns are set under “Log and columns”."))
+            elif from_study:
+                raise
+            else:
+                with problem:
+                    log_questions.ask(error, partial(_answer, prefix, error.topic))
     return None
+
+
+def _answer(prefix: str, topic: str, choice: Choice) -> None:
+    session.remember(
+        f"{prefix}:answers", session.recall(f"{prefix}:answers", {}) | {topic: choice.key}
+    )
 
 
 def _given(prefix: str, roles: Any, names: list[str]) -> dict[str, Any]:
@@ -129,14 +140,15 @@ def _uploaded(paths: list[Path], prefix: str) -> Activity:
     names = session.memo("patterns:columns", prefix, headers)
     roles, dates = _given(prefix, _ROLES, names), session.recall(f"{prefix}:dates")
     team = {role: roles.pop(role) for role in TEAM_ROLES if role in roles}
+    answers = session.recall(f"{prefix}:answers", {})
 
     def read() -> Log:
         recipe = Recipe.load(recipes[0]) if recipes else Recipe()
-        return read_events(files, recipe.replace(dates=dates or recipe.dates), **roles)
+        return read_events(files, recipe.replace(dates=dates or recipe.dates), answers, **roles)
 
     used: dict[str, str] = {}
     try:
-        depends = (prefix, roles, dates, team)
+        depends = (prefix, roles, dates, answers, team)
         activity = session.memo("patterns:activity", depends, lambda: activity_of(read(), **team))
         used = activity.columns
     finally:

@@ -91,7 +91,7 @@ def _condition(table: Table, rows: list[Any], i: int, key: str) -> dict[str, Any
     row = rows[i]
     saved = next((test for test in _TESTS if test in row), "")
     with st.container(border=True, gap="xsmall", width=720):
-        left, end = st.columns([15, 1], vertical_alignment="bottom")
+        left, end = st.columns([6, 1], vertical_alignment="bottom")
         middle, right = st.columns([1, 2])
         with left:
             chosen = row.get("column", ())
@@ -109,7 +109,7 @@ def _condition(table: Table, rows: list[Any], i: int, key: str) -> dict[str, Any
             elif test:
                 value = st.number_input("Number", value=row.get(test), key=f"{key}:n", format="%g")
         end.button(
-            "",
+            "Remove",
             f"{key}:x",
             "Remove this condition",
             rows.__setitem__,

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from analytics.errors import InputError
-from analytics.logs import AmbiguousDates, Proposal
+from analytics.logs import Proposal
 from analytics.logs.conditions import capture
 from analytics.recipe import AttemptRule, DerivedField, Filter, OutcomeRule, Recipe
 from analytics.ui import session, text, widgets
@@ -36,7 +36,12 @@ _SURENESS = {
     "likely": ":blue-badge[Likely]",
     "guess": ":orange-badge[A guess]",
 }
-_TAKES = {"last": "The last result", "first": "The first result", "any": "Any success"}
+_TAKES = {
+    "last": "The last result",
+    "first": "The first result",
+    "any": "Any success",
+    "all": "Every step: solved if none is wrong",
+}
 
 
 def _set_role(role: str, value: list[str] | str | None) -> None:
@@ -64,7 +69,7 @@ def roles_editor(reading: Reading) -> None:
                 )
                 if picked and proposal.sureness != "given":
                     st.caption(f"{_SURENESS[proposal.sureness]} {md(proposal.reason)}")
-    if isinstance(reading.error, AmbiguousDates) or draft().dates:
+    if draft().dates:
         bound(
             st.radio,
             "01/02/2024 means",

@@ -9,7 +9,7 @@ import streamlit as st
 
 from analytics.coding import Attempts, code
 from analytics.errors import InputError
-from analytics.logs import Log, Proposal, Table, read_log, read_tables
+from analytics.logs import Log, Proposal, Table, read_all, read_log
 from analytics.logs.conditions import ACTION
 from analytics.logs.steps import outline
 from analytics.recipe import Recipe
@@ -35,8 +35,9 @@ class Reading:
 
 
 def draft() -> Recipe:
+    """Rules that are made on the pages name levels and actions as shown there: in short."""
     found = session.workspace()
-    return (found and found.recipe) or Recipe()
+    return (found and found.recipe) or Recipe(short_names=True)
 
 
 def change(**fields: Any) -> None:
@@ -53,7 +54,7 @@ def read() -> Reading | None:
 
     def parse() -> list[Table]:
         with st.spinner("Reading the files"):
-            return [table for path in found.uploads() for table in read_tables(path)]
+            return read_all(found.uploads())
 
     def apply() -> Reading:
         files, log = session.memo("tables", uploaded, parse), None

@@ -17,13 +17,16 @@ _SHOWN_COLUMNS = 200
 
 def log_finding(log: Log, attempts: Attempts) -> str:
     kind = f" in the {log.format} format" if log.format else ""
-    rejected = f" {count(len(log.rejected), 'row was', 'rows were')} rejected."
-    return (
+    levels = f" at {count(len(attempts.levels), 'level')}" if log.recipe.roles.level else ""
+    sentence = (
         f"Read {count(log.rows, 'row')}{kind}: {count(len(attempts.students), 'student')} made "
-        f"{count(len(attempts.table), 'attempt')} at {count(len(attempts.levels), 'level')}."
-        + rejected
-        * bool(len(log.rejected))
+        f"{count(len(attempts.table), 'attempt')}{levels}"
     )
+    if attempts.has_outcome:
+        sentence += f", and solved {(attempts.table['outcome'] == 1).sum():,} of them"
+    if len(log.rejected):
+        sentence += f". {count(len(log.rejected), 'row was', 'rows were')} rejected"
+    return f"{sentence}."
 
 
 def events_view(log: Log, attempts: Attempts) -> None:
@@ -37,6 +40,8 @@ def events_view(log: Log, attempts: Attempts) -> None:
         time=time,
         outcome=events["outcome"].map({1.0: "solved", 0.0: "not solved"}).astype("str"),
     )
+    if not log.recipe.roles.level:
+        shown = shown.drop(columns="level")
     st.caption("The first events, as Playlens understands them.")
     widgets.table(shown, height=280)
 

@@ -9,6 +9,7 @@ from analytics.ui import access, text, warm_up
 
 def run(page: StreamlitPage) -> None:
     """Run a page for a browser that may see it, and show bad input as one message."""
+    from analytics.logs import Question
     from analytics.ui import session
 
     st.html(text.STYLE)
@@ -26,5 +27,8 @@ def run(page: StreamlitPage) -> None:
     warm_up.notice()
     try:
         page.run()
+    except Question as question:
+        st.info(text.md(f"The log cannot be read until a question is answered. {question.text}"))
+        st.page_link(session.page("log"), label="Answer it on the Log page", icon=":material/help:")
     except InputError as error:
         st.error(text.md(error))

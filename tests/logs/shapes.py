@@ -77,7 +77,9 @@ def play(rng: np.random.Generator) -> pd.DataFrame:
                 for kind in ("start", *map(str, moves), "end"):
                     clock += 1 + rng.exponential(6)
                     score += 10 * (kind == "end" and won)
-                    rows.append((student, level, attempt, attempt_id, kind, clock, won, session, score))
+                    rows.append(
+                        (student, level, attempt, attempt_id, kind, clock, won, session, score)
+                    )
                 if won or rng.random() < gives_up:
                     break
     names = "student level attempt attempt_id kind clock won session score"
@@ -103,7 +105,9 @@ class Writer:
 
     def students(self) -> np.ndarray:
         n, syllables = self.game["student"].max() + 1, SYLLABLES.split()
-        names = [f"{syllables[i % 18]}{syllables[i // 18]}{syllables[i * 7 % 18]}" for i in range(n)]
+        names = [
+            f"{syllables[i % 18]}{syllables[i // 18]}{syllables[i * 7 % 18]}" for i in range(n)
+        ]
         ids = {
             "numbers": self.rng.permutation(n) + 1,
             "long numbers": self.rng.choice(900_000, n, replace=False) + 100_000,
@@ -164,18 +168,33 @@ class Writer:
         """Return the log, indexed as the game is, under the names in `PARTS`."""
         game, (start, win, loss, submit, _, _, *moves) = self.game, self.words
         ends = game["kind"] == "end"
-        action = game["kind"].map({"start": start, "end": submit} | dict(zip("01234", moves, strict=True)))
+        action = game["kind"].map(
+            {"start": start, "end": submit} | dict(zip("01234", moves, strict=True))
+        )
         log = pd.DataFrame({"student": self.students(), **self.levels(), **self.extras()})
         if (clock := self.clock()) is not None:
             log["time"] = clock
-        in_rows = self.container in ("attempt rows", "sequences", "wide") or "tables" in self.container
-        told = self.pick("outcome", *(["every row"] if in_rows else ["event", "event", "last row", "last row", "every row"]))
+        in_rows = (
+            self.container in ("attempt rows", "sequences", "wide") or "tables" in self.container
+        )
+        told = self.pick(
+            "outcome",
+            *(
+                ["every row"]
+                if in_rows
+                else ["event", "event", "last row", "last row", "every row"]
+            ),
+        )
         if told == "event":
             action = action.mask(ends, game["won"].map({True: win, False: loss}))
         else:
             log["outcome"] = self.results().where(ends | (told == "every row"), "")
         log["action"] = action
-        numbered = self.pick("attempts", "counter", "id", "none", "none")
+        # Random ids on whole attempts need a clock, or nothing says which attempt came first.
+        unordered = self.container == "attempt rows" and self.about["clock"] == "none"
+        numbered = self.pick(
+            "attempts", "counter", "counter" if unordered else "id", "none", "none"
+        )
         if numbered != "none":
             ids = np.array(self.codes(game["attempt_id"].max() + 1, 8))[game["attempt_id"]]
             log["attempt"] = game["attempt"] if numbered == "counter" else ids
@@ -184,7 +203,9 @@ class Writer:
 
     def in_order(self, log: pd.DataFrame) -> pd.DataFrame:
         exact = self.about["clock"] not in ("minutes", "none")
-        way = self.pick("rows", "by student", "by time", *(["newest first", "shuffled"] if exact else []))
+        way = self.pick(
+            "rows", "by student", "by time", *(["newest first", "shuffled"] if exact else [])
+        )
         if way == "shuffled":
             return log.sample(frac=1, random_state=0)
         by_time = log.loc[self.game["clock"][log.index].sort_values().index]
@@ -197,7 +218,9 @@ class Writer:
         return log.rename(columns=self.header)
 
     def header(self, part: str) -> str:
-        return dict(zip(PARTS.split(), HEADERS[self.language].split(), strict=False)).get(part, part)
+        return dict(zip(PARTS.split(), HEADERS[self.language].split(), strict=False)).get(
+            part, part
+        )
 
     def save(self, log: pd.DataFrame, name: str = "log") -> Path:
         separator = self.about.get("separator") or self.pick("separator", ",", ",", ";", "\t")
@@ -222,29 +245,45 @@ class Writer:
         named = self.named(log)
         parts = ("level", "world", "attempt", "outcome", "tool", "x", "score")
         inner = [n for n in named if any(named[n].equals(log[p]) for p in parts if p in log)]
-        records = [{k: v for k, v in row.items() if v != ""} for row in named[inner].to_dict("records")]
+        records = [
+            {k: v for k, v in row.items() if v != ""} for row in named[inner].to_dict("records")
+        ]
         outer = named.drop(columns=inner)
         if "cells" in self.container:
             spell = json.dumps if self.container == "JSON cells" else repr
             return self.save(outer.assign(data=list(map(spell, records))))
         if self.container == "keys and values":
             records = [[{"key": k, "value": v} for k, v in row.items()] for row in records]
-        lines = (row | {"data": own} for row, own in zip(outer.to_dict("records"), records, strict=True))
+        lines = (
+            row | {"data": own} for row, own in zip(outer.to_dict("records"), records, strict=True)
+        )
         (path := self.folder / "log.jsonl").write_text("\n".join(map(json.dumps, lines)))
         return path
 
     def tables(self, log: pd.DataFrame) -> list[Path]:
         """Events that refer to attempts, which may in turn refer to students."""
         log = log.assign(attempt=self.game["attempt_id"])
-        of_attempt = [n for n in ("student", "level", "world", "outcome", "class", "age", "session") if n in log]
-        attempts = log.drop_duplicates("attempt")[["attempt", *of_attempt]].rename(columns={"attempt": "id"})
+        of_attempt = [
+            n
+            for n in ("student", "level", "world", "outcome", "class", "age", "session")
+            if n in log
+        ]
+        attempts = log.drop_duplicates("attempt")[["attempt", *of_attempt]].rename(
+            columns={"attempt": "id"}
+        )
         tables = {"events": log.drop(columns=of_attempt).assign(id=np.arange(len(log)) + 1)}
         if self.container == "three tables":
             of_student = [name for name in ("class", "age") if name in log]
             students = attempts.drop_duplicates("student")[["student", *of_student]]
-            number = dict(zip(students["student"], self.rng.permutation(len(students)) + 1, strict=True))
-            tables["people"] = students.assign(id=students["student"].map(number)).rename(columns={"student": "alias"})
-            attempts = attempts.drop(columns=of_student).assign(student=attempts["student"].map(number))
+            number = dict(
+                zip(students["student"], self.rng.permutation(len(students)) + 1, strict=True)
+            )
+            tables["people"] = students.assign(id=students["student"].map(number)).rename(
+                columns={"student": "alias"}
+            )
+            attempts = attempts.drop(columns=of_student).assign(
+                student=attempts["student"].map(number)
+            )
         tables["plays"] = attempts
         return [self.save(self.named(table), name) for name, table in tables.items()]
 
@@ -253,12 +292,20 @@ class Writer:
         rows = log[~attempt.duplicated(keep="last")].drop(columns="action")
         if self.container == "sequences":
             joiner = self.pick("joiner", " ", ",", ">", "|")
-            return self.save(self.named(self.in_order(rows.assign(action=log["action"].groupby(attempt).transform(joiner.join)))))
+            return self.save(
+                self.named(
+                    self.in_order(
+                        rows.assign(action=log["action"].groupby(attempt).transform(joiner.join))
+                    )
+                )
+            )
         rows["x"] = log["action"].groupby(attempt).transform("size")
         if self.container == "attempt rows":
             return self.save(self.named(self.in_order(rows)))
         self.game = self.game[self.game["attempt"] == 1]
-        first = rows.loc[rows.index.intersection(self.game.index)].assign(level=self.game["level"] + 1)
+        first = rows.loc[rows.index.intersection(self.game.index)].assign(
+            level=self.game["level"] + 1
+        )
         wide = first.pivot(index="student", columns="level", values=["outcome", "x"])
         wide.columns = [f"{self.header(part)}_{level}" for part, level in wide.columns]
         return self.save(wide.rename_axis(self.header("student")).reset_index())
@@ -267,7 +314,9 @@ class Writer:
 def shape(seed: int, folder: Path) -> Shape:
     writer = Writer(seed, folder)
     files = writer.files()
-    attempts = writer.game.drop_duplicates("attempt_id").assign(outcome=lambda game: game["won"] * 1.0)
+    attempts = writer.game.drop_duplicates("attempt_id").assign(
+        outcome=lambda game: game["won"] * 1.0
+    )
     return Shape(files, outcomes_by_student(attempts), attempts["level"].nunique(), writer.about)
 
 

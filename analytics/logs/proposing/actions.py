@@ -4,17 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from analytics.logs import defaults
+from analytics.logs.conditions import short_names
 from analytics.logs.profile import Profile
 from analytics.logs.proposing import NONE, Scored, hints
 from analytics.logs.proposing.hints import LOOSE, Hints, name_points
 from analytics.logs.proposing.levels import distinct, rank
 from analytics.logs.proposing.play import Play, Runs, kinds, paired
 
-WORDS, NUMBERS, VERBS = 1.0, -2.0, 2.0
+WORDS, NUMBERS, VERBS = 0.0, -2.0, 2.0
 CHANGES, UNCHANGING, BLANK = 1.0, -5.0, -6.0
 SHAPES_ROWS = 2.5  # which other cells are filled follows from it
 OPENS_OR_CLOSES = 3.0
+COMPLETE, MILESTONES = 1.0, 2.0  # every row has one; some are named as starts or results
 NO_CLOCK, ROWS_ARE_RESULTS = -1.0, -3.0
+SINGLE_ROWS = -6.0  # for the share of visits that have one row
 MANY_ROWS = 1.5  # for each doubling of the rows in a visit, from `_FEW_ROWS`
 _FEW_ROWS = 3
 _MOST_ACTIONS = 300
@@ -30,7 +34,8 @@ def find_actions(
     of_events = _of_events(play, visit, free) if fits and not named else 0.0
     found = []
     for profile in named or fits:
-        points = names.points("action", profile) + _fit(play, visit, profile, free) + of_events
+        fit = _fit(play, visit, profile, free) if len(named) != 1 else 0.0
+        points = names.points("action", profile) + (fit / 4 if named else fit + of_events)
         # A column that is named as the action is one, even where each attempt has a single row.
         found.append(Scored((profile.name,), max(points, LOOSE) if named else points, bool(named)))
     return sorted([*distinct(play, found), NONE], key=rank(play))
@@ -53,10 +58,11 @@ def _of_events(play: Play, visit: np.ndarray, free: Sequence[Profile]) -> float:
             visit = paired(visit, play.codes(profile.name))
     rows = (visit >= 0).sum() / max(kinds(visit), 1)
     points = MANY_ROWS * float(np.clip(np.log2(max(rows, 1) / _FEW_ROWS) * 1.5, -4, 1.5))
+    points += SINGLE_ROWS * float((np.bincount(visit[visit >= 0], minlength=1) == 1).mean())
     if play.time is None:
         points += NO_CLOCK
-    results = (p for p in free if p.filled > 0.98 and p.distinct > 1 and p.outcomes > 0.9)
-    if any(_runs(play, visit, p).varying > 0.3 for p in results):
+    results = (_runs(play, visit, play.profiles[name]) for name in play.results)
+    if any(runs.varying > 0.3 and runs.length < 3 for runs in results):
         points += ROWS_ARE_RESULTS
     return points
 
@@ -71,8 +77,11 @@ def _fit(play: Play, visit: np.ndarray, profile: Profile, free: Sequence[Profile
     points = (
         NUMBERS if profile.numeric else WORDS + VERBS * min(1, 2 * profile.share(hints.VERB_VALUES))
     )
-    points += NUMBERS * profile.share(f"{hints.LEVEL_VALUES}|{hints.PERSON_VALUES}")
+    points += 2 * NUMBERS * profile.share(f"{hints.LEVEL_VALUES}|{hints.PERSON_VALUES}")
     points += CHANGES + UNCHANGING * max(0.0, 1 - runs.varying / 0.7)
+    points += COMPLETE * (profile.filled > 0.999) + MILESTONES * _names_milestones(profile)
+    commonest = profile.column.counts.max() / len(profile.column)
+    points += NUMBERS * (profile.distinct == 2) + UNCHANGING * max(0.0, (commonest - 0.8) / 0.2)
     points += BLANK * (1 - profile.filled) + UNCHANGING * profile.unique
     points += UNCHANGING * (1 - runs.recurring) * runs.certainty
     points += NUMBERS * max(0.0, float(np.log2(max(profile.distinct, 1) / 30)))
@@ -89,6 +98,11 @@ def _fit(play: Play, visit: np.ndarray, profile: Profile, free: Sequence[Profile
     if profile.numeric:  # a counter opens each visit too
         edges *= 1 - runs.held
     return points + SHAPES_ROWS * max(shaped, default=0.0) + OPENS_OR_CLOSES * edges
+
+
+def _names_milestones(profile: Profile) -> int:
+    phases = defaults.phases(short_names(profile.examples))
+    return int((phases < 0).any()) + int((phases > 0).any())
 
 
 def _explained(codes: np.ndarray, marks: np.ndarray) -> float:

@@ -15,7 +15,7 @@ from analytics.logs.proposing.hints import Hints
 from analytics.logs.proposing.play import kinds, nested, paired, picks
 from analytics.logs.segment import carried, past_trailing
 from analytics.logs.timeline import Timeline
-from analytics.logs.values import among, parse_numbers, parse_outcomes
+from analytics.logs.values import MISSING, among, parse_numbers, parse_outcomes
 from analytics.recipe import AttemptRule, Condition
 from analytics.wording import listing
 
@@ -26,6 +26,7 @@ NEVER_AGAIN = 2.5  # a start that no student meets twice says little about tries
 USUALLY = 0.9
 _MOSTLY_CLOSED = 0.7  # some students leave in the middle of an attempt
 _MOST_CLOSERS = 3
+_MOST_TRIED = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +85,14 @@ class Visits:
         alike = (_likeness(codes.astype(int), self.last, before) or 0.0 for codes in kinds_of_row)
         return max(*alike, picks(self.action.codes[~self.last], before[~self.last]) ** 2)
 
+    def decides(self, results: np.ndarray, again: np.ndarray) -> float:
+        """How well some value on the `results` foretells that the student tries `again`."""
+        twos = [self.codes(p) + 1 for p in self.free if p.distinct == 2][:10]
+        if not 5 <= again[results].sum() <= results.sum() - 5:
+            return 0.0
+        best = max(picks(codes[results], again[results]) for codes in (self.action.codes, *twos))
+        return float(np.clip((best - 0.3) / 0.35, 0, 1))
+
 
 def _likeness(codes: np.ndarray, model: np.ndarray, rows: np.ndarray) -> float | None:
     """From 0 to 1: whether `rows` have the values that set the `model` rows apart from the rest."""
@@ -101,7 +110,12 @@ def _likeness(codes: np.ndarray, model: np.ndarray, rows: np.ndarray) -> float |
 def find_divisions(visits: Visits, names: Hints, by_column: bool, sparse: bool) -> list[Division]:
     """Score each way to divide attempts, the best first. `sparse` levels are on starts alone."""
     found = [*(_by_columns(visits, names) if by_column else ())]
-    found += [*_by_starts(visits, sparse), *_by_verdicts(visits, names), *_by_ends(visits)]
+    found += _by_starts(visits, sparse)
+    # Where a game announces each new attempt, a result that it does not announce is within one.
+    announced = [d for d in found if d.rule.start and d.points >= NAMED_START]
+    for ended in (*_by_verdicts(visits, names), *_by_ends(visits)):
+        within = any(not _same(ended, division) for division in announced)
+        found.append(replace(ended, points=ended.points + CONTRADICTED / 2) if within else ended)
     found.append(Division("level", "Each student has one attempt per level.", visits.first, 0.0))
     kept: list[Division] = []
     for division in found:
@@ -135,8 +149,7 @@ def _by_columns(visits: Visits, names: Hints) -> list[Division]:
         opens = run_starts(visits.visit, codes)
         if opens.mean() > 0.5 or opens.sum() == visits.first.sum():
             continue
-        own = paired(visits.line.student.codes, codes)
-        an_id = nested(own, visits.visit) > 0.97 and kinds(own) > USUALLY * opens.sum()
+        an_id = nested(codes, visits.visit) > 0.97 and kinds(codes) > USUALLY * opens.sum()
         if not (an_id or _counts_tries(visits, profile, opens)):
             continue
         opening = visits.opens_alike(opens)
@@ -157,6 +170,9 @@ def _counts_tries(visits: Visits, profile: Profile, opens: np.ndarray) -> bool:
     numbers = parse_numbers(visits.line.table.column(profile.name))
     numbers = carried(numbers, np.isfinite(numbers), visits.first)
     from_one = max((numbers[visits.first] == start).mean() for start in (0, 1))
+    own = paired(visits.line.student.codes, np.nan_to_num(numbers, nan=-1).astype(int))
+    if visits.first.sum() > 2 * len(visits.line.student.values):  # it may count on across levels
+        from_one = max(from_one, nested(own, visits.visit))
     rises = (numbers - np.roll(numbers, 1))[opens & ~visits.first] == 1
     return bool(from_one >= USUALLY and rises.mean() >= 0.8)
 
@@ -167,7 +183,11 @@ def _by_starts(visits: Visits, sparse: bool) -> Iterator[Division]:
         opening = visits.action.take(np.flatnonzero(visits.first)).counts
         best = int(opening.argmax())
         rare = visits.action.counts[best] < 0.4 * len(visits.visit)
-        if rare and opening[best] >= USUALLY * opening.sum() and visits.action.texts[best]:
+        if (
+            rare
+            and opening[best] >= USUALLY * opening.sum()
+            and not among(visits.action.each, MISSING)[best]
+        ):
             starts, points = (visits.action.texts[best],), UNNAMED_EDGE
     if not starts:
         return
@@ -242,6 +262,7 @@ def _closers(visits: Visits) -> tuple[str, ...]:
     """Find the few actions, rare elsewhere, with which nearly every visit ends."""
     action = visits.action
     closing = action.take(np.flatnonzero(visits.last)).counts / visits.last.sum()
+    closing[among(action.each, MISSING)] = 0
     usual = action.counts / len(action)
     chosen: list[int] = []
     for code in np.argsort(-closing, kind="stable")[:_MOST_CLOSERS]:
@@ -249,7 +270,23 @@ def _closers(visits: Visits) -> tuple[str, ...]:
         if left > 0.02 and closing[code] / left > max(0.4, 2.5 * usual[code]):
             chosen.append(int(code))
     enough = closing[chosen].sum() >= USUALLY and usual[chosen].sum() < 0.4
+    if enough and len(chosen) == 1:
+        chosen += _never_last(visits, chosen[0])
     return tuple(sorted(action.texts[code] for code in chosen)) if enough else ()
+
+
+def _never_last(visits: Visits, closer: int) -> list[int]:
+    """Find a loss in a game that nobody gives up: like the win, it has play before and after it."""
+    codes, found = visits.action.codes, []
+    usual = visits.action.counts / len(codes)
+    for code in np.flatnonzero((usual < 0.15) & (visits.action.counts >= 10))[:_MOST_TRIED]:
+        at = codes == code
+        following = np.bincount(codes[np.roll(at, 1)], minlength=len(usual))
+        by_chance = at.sum() * (usual[code] + usual[closer]) + usual[code] * visits.first.sum()
+        met = following[[code, closer]].sum() + (at & visits.first).sum()
+        if code != closer and not met and by_chance > 7 and following.max() < 0.6 * at.sum():
+            found.append(int(code))
+    return found if len(found) == 1 else []
 
 
 def _by_verdicts(visits: Visits, names: Hints) -> Iterator[Division]:
@@ -299,7 +336,7 @@ def _ended(
     opens = visits.first | np.roll(within, 1)
     if within.any():
         room = CONFIRMED if points == UNNAMED_EDGE else CONFIRMED / 4
-        points += room * (visits.opens_alike(opens) or 0.0)
+        points += room * max(visits.opens_alike(opens) or 0.0, visits.decides(results, within))
     else:
         points = min(points, NEVER_AGAIN) / 2
     rule = AttemptRule(end=(Condition(column=column, one_of=values),), trailing=trailing)

@@ -156,7 +156,8 @@ def _unnamed_clock(play: Play, free: Sequence[Profile]) -> Clocks:
             and profile.unique
             and np.ptp(profile.numbers) < 2 * len(play.profiles.table)
         )
-        if rising >= max(20, _STEADY * (rising + falling)) and not row_number:
+        newest_first = falling > max(20, 100 * rising)
+        if (newest_first or rising >= max(20, _STEADY * (rising + falling))) and not row_number:
             steady.append(profile)
     if not steady and numbers:
         best = max(numbers[:_MOST_TRIED], key=lambda p: _most_held(play, free, p))

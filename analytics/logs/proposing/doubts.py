@@ -64,7 +64,11 @@ def of_play(
     best = readings[0]
     students = close([reading.student for reading in readings])
     weak = not best.student.named and best.student.points < CONVINCING
-    if len(readings) == 1 and best.student.columns and name_points("student", best.student.columns[-1]):
+    if (
+        len(readings) == 1
+        and best.student.columns
+        and name_points("student", best.student.columns[-1])
+    ):
         weak = False
     if weak:
         students = [reading.student for reading in readings[:MOST_CHOICES]]
@@ -108,6 +112,9 @@ def of_outcome(verdicts: Sequence[Verdict], recipe: Recipe) -> Iterator[Doubt]:
             label = (
                 f'"{verdict.columns[0]}" judges steps, and an attempt is solved if none is wrong'
             )
-        choices.append(Choice(next(iter(verdict.columns), "none"), label, settled))
+        key = next(iter(verdict.columns), "none")
+        if verdict.rule.success and not verdict.rule.from_event:
+            key += f"={verdict.rule.success[0]}"
+        choices.append(Choice(key, label, settled))
     if len(choices) > 1:
         yield Doubt("outcome", "What says that an attempt was solved?", tuple(choices))

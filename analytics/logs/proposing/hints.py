@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from math import ceil
 
-from analytics.logs.profile import Profile, Profiles, words
+from analytics.logs.profile import Profile, words
 from analytics.logs.table import FILE, name_key
 
 OWN, SYNONYM, LOOSE, WEAK = 9.0, 6.5, 4.5, 2.0
@@ -125,20 +126,33 @@ def _plain(name: str) -> str:
 
 def is_named(name: str, pattern: str) -> bool:
     """Whether a column's name, or the last part of its path, fits a pattern."""
-    return any(re.fullmatch(pattern, _plain(part)) for part in (name, name.rpartition(".")[2]))
+    return any(
+        re.fullmatch(pattern, _plain(part)) for part in (name, _own(name).rpartition(".")[2])
+    )
 
 
 def is_world(name: str) -> bool:
     return is_named(name, _with(WORLD))
 
 
+def _own(name: str) -> str:
+    """A name without the side table's that tells it from one of the log's: "id (plays.csv)"."""
+    return re.sub(r" \([^()]*\.\w+[^()]*\)$", "", name)
+
+
+def is_twin(name: str) -> bool:
+    return _own(name) != name
+
+
 def is_placeholder(name: str) -> bool:
-    return bool(_PLACEHOLDER.fullmatch(name_key(name.rpartition(".")[2])))
+    return bool(_PLACEHOLDER.fullmatch(name_key(_own(name).rpartition(".")[2])))
 
 
 @lru_cache(maxsize=50_000)
 def name_points(role: str, name: str) -> float:
     """How well a name suits a role. The end of a path counts for less than a whole name."""
+    if (own := _own(name)) != name:
+        return max(name_points(role, own) - 0.5, 0.0)
     parts = name.split(".")
     for pattern, points in zip(_NAMES[role], (OWN, SYNONYM, LOOSE, WEAK), strict=False):
         if pattern and re.fullmatch(pattern, _plain(name)):
@@ -150,16 +164,24 @@ def name_points(role: str, name: str) -> float:
 
 
 def is_measure(name: str) -> bool:
-    return bool(_MEASURES.search(words(name.rpartition(".")[2])))
+    return bool(_MEASURES.search(words(_own(name).rpartition(".")[2])))
+
+
+def _understood(names: list[str]) -> float:
+    """From 0 to 1: whether the headers are in words that are known here."""
+    roles = ("student", "level", "action", "time", "outcome")
+    return min(
+        sum(any(name_points(role, name) >= LOOSE for name in names) for role in roles) / 2, 1.0
+    )
 
 
 class Hints:
-    """The points that names earn in one table."""
+    """The points that names earn, given the `names` that a table's author chose."""
 
-    def __init__(self, profiles: Profiles) -> None:
-        roles = ("student", "level", "action", "time", "outcome")
-        found = sum(any(name_points(role, name) >= LOOSE for name in profiles) for role in roles)
-        self.understood = min(found / 2, 1.0) if len(profiles) > 1 else 0.0
+    def __init__(self, names: Iterable[str]) -> None:
+        names = list(names)
+        self._outer = _understood([name for name in names if "." not in name])
+        self.understood = _understood(names)
 
     def points(self, role: str, profile: Profile) -> float:
         name = profile.name
@@ -170,8 +192,9 @@ class Hints:
             return own
         if name == FILE:
             return FILE_POINTS[role == "student"]
+        understood = self.understood if "." in _own(name) else self._outer
         if is_placeholder(name):
-            return UNNAMED_AMONG_NAMED * ceil(self.understood)
+            return UNNAMED_AMONG_NAMED * ceil(understood)
         if is_measure(name):
             return NAMED_OTHERWISE
-        return UNNAMED_AMONG_NAMED * self.understood
+        return UNNAMED_AMONG_NAMED * understood

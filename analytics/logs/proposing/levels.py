@@ -1,18 +1,23 @@
 """A level holds for a run of one student's rows, and recurs across students."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from analytics.logs.column import run_starts
 from analytics.logs.profile import Profile
 from analytics.logs.proposing import NONE, Scored, hints
-from analytics.logs.proposing.hints import LOOSE, Hints, name_points
+from analytics.logs.proposing.hints import LOOSE, SYNONYM, Hints, name_points
 from analytics.logs.proposing.play import Play, kinds, nested, paired
 
-HELD, IN_BLOCKS, NOT_HELD = 5.0, 3.0, -4.0
+HELD, IN_BLOCKS, NOT_HELD = 4.0, 4.0, -4.0
 """A column that holds, in one block a value, earns 4 in all. One that does not hold loses 4."""
 MARKED = 3.0  # its runs open or close with one kind of event
+ONE_ORDER = 1.5  # students meet its values in the same order
+OF_RESULTS = 2.0  # each row has a result, which must be a result on something
+UNCOMMON = -4.0  # few students share each value, as with the time that an attempt took
+AMOUNTS = -3.5  # its values go up in fives or tens, as points do
 UNKNOWN = -2.5  # there are too few rows to tell
 LEVEL_WORDS, WIDER_WORDS, ONLY_TWO = 2.5, -2.5, -1.5
 BLANK, PRIVATE, SELDOM_CHANGES = -5.0, -6.0, -4.0
@@ -70,6 +75,9 @@ def _is_name_of(play: Play, scored: Scored, other: Scored) -> bool:
 def _may_be_level(profile: Profile) -> bool:
     if name_points("level", profile.name) >= LOOSE:
         return profile.filled >= 0.02 or len(profile.column.values) > 1
+    others = ("student", "attempt", "action", "outcome", "order")
+    if any(name_points(role, profile.name) >= SYNONYM for role in others):
+        return False
     if profile.unique or profile.distinct < 2 or profile.filled < 0.05:
         return False
     decimals = profile.numeric and profile.share(r"^\d\d?([.,]\d\d?)?$|^\d+([.,]0)?$") < 0.9
@@ -85,9 +93,11 @@ def _scored(play: Play, columns: tuple[str, ...], names: Hints) -> Scored:
         points = max(points, 0.0)
     if profile.distinct < 2:
         return Scored(columns, points / 2 if named else 3 * NOT_HELD, named)
-    held = runs.held * (HELD + IN_BLOCKS * runs.blocks) + NOT_HELD
+    held = NOT_HELD + HELD * runs.held + IN_BLOCKS * runs.blocks * min(1.0, runs.held / 0.35)
     points += runs.certainty * held + (1 - runs.certainty) * (0 if named else UNKNOWN)
-    points += BLANK * (1 - runs.cells / len(play)) * (0.6 if named else 1)
+    points += (
+        BLANK * (1 - runs.cells / len(play)) * (0.6 if named else 1.6 if profile.numeric else 1)
+    )
     if play.students > 2:
         points += PRIVATE * (1 - runs.recurring) * (runs.certainty if named else 1) ** 0.5
     points += LEVEL_WORDS * profile.share(hints.LEVEL_VALUES)
@@ -96,11 +106,23 @@ def _scored(play: Play, columns: tuple[str, ...], names: Hints) -> Scored:
         points += ONLY_TWO * (kinds(play.codes(*columns)) == 2)
         points += SELDOM_CHANGES * max(0.0, 1 - runs.varying / 0.6)
         points += _counting(play, columns) + SINGLE_ROWS * _single_rows(play, columns)
-    if runs.held > 0.3 and points > NOT_HELD:
+        points += UNCOMMON * max(0.0, 1 - runs.common / 0.15) + AMOUNTS * _holds_amounts(profile)
+    if runs.held > 0.15 and points > NOT_HELD:
         points += MARKED * runs.held * play.marked(*columns)
+        points += (
+            OF_RESULTS
+            * (play.of_results and kinds(play.codes(*columns)) > 3)
+            * (not profile.numeric or len(columns) > 1)
+        )
+        points += ONE_ORDER * runs.certainty * runs.blocks * play.alike_in_order(*columns)
     if runs.constant:
         points = min(points, DESCRIBES_STUDENTS) if named else 3 * NOT_HELD
     return Scored(columns, points, named)
+
+
+def _holds_amounts(profile: Profile) -> bool:
+    numbers = profile.numbers[np.isfinite(profile.numbers)] if profile.whole else np.ones(1)
+    return bool(np.all(numbers % 5 == 0))
 
 
 def _single_rows(play: Play, columns: tuple[str, ...]) -> float:
@@ -149,16 +171,23 @@ def _within_world(play: Play, level: Scored, fits: Sequence[Profile], names: Hin
         if world.name in level.columns or world.distinct > 200:
             continue
         named = hints.is_world(world.name)
-        if not named and (play.runs(world.name).held < 0.8 or names.points("level", world) < -2):
+        outer, inner = play.runs(world.name), play.runs(*level.columns)
+        if not named and (outer.held < 0.5 or names.points("level", world) < -2):
             continue
-        if nested(own, play.codes(world.name)) == 1 or play.runs(world.name).varying < 0.3:
+        if nested(own, play.codes(world.name)) == 1 or outer.varying < 0.3:
             continue
         if named and level.named:
             return [Scored(columns, max(level.points, _scored(play, columns, names).points), True)]
-        if play.runs(*columns).returns < play.runs(*level.columns).returns / 2 and _fills_worlds(
-            play, world.name, own
-        ):
-            found.append(_scored(play, columns, names))
+        returns = play.runs(*columns).returns
+        in_turn = outer.held > 0.8 and returns < inner.returns / 2
+        # In free order students come back to both the world and the number, but not to the pair.
+        freely = (
+            max(outer.blocks, inner.blocks) < 0.8
+            and returns < min(outer.returns, inner.returns) / 10
+        )
+        if freely or (in_turn and _fills_worlds(play, world.name, own)):
+            joined = _scored(play, columns, names)
+            found.append(replace(joined, points=joined.points + FINER))
     return found
 
 
@@ -179,12 +208,16 @@ def _preferring_finer(play: Play, found: list[Scored]) -> list[Scored]:
     """A world holds and recurs as its levels do. Other things being equal, take the levels."""
     good = [s for s in found[:6] if s.points > 0 and play.runs(*s.columns).blocks > 0.6]
 
+    worlds = [s.columns[:1] for s in good if s.columns[1:]]
+
     def divided(coarse: Scored) -> bool:
         codes = play.codes(*coarse.columns)
         finer = (play.codes(*s.columns) for s in good if s is not coarse)
         return any(kinds(fine) > kinds(codes) and nested(fine, codes) > 0.9 for fine in finer)
 
     return [
-        Scored(s.columns, s.points - FINER, s.named) if s in good and divided(s) else s
+        replace(s, points=s.points - FINER * (1 + (s.columns in worlds)))
+        if s in good and divided(s)
+        else s
         for s in found
     ]

@@ -21,9 +21,10 @@ from analytics.recipe import OutcomeRule
 from analytics.wording import listing
 
 UNLIKELY = -3.0  # most columns are not the outcome
-RESULT_WORDS, YES_OR_NO, NAMED_WIN = 5.5, 0.5, 8.0
+RESULT_WORDS, YES_OR_NO, NAMED_WIN = 6.5, 0.5, 8.0
 AT_THE_END, SETTLED, UNSETTLED = 3.0, 1.5, -1.0
 MOVES_ON = 6.0
+ONE_OF_MANY = -1.5  # with no levels or events, a yes/no column is most likely a variable
 STEPS = "Outcomes judge single steps, so an attempt counts as solved only if no step was wrong."
 _FEWEST_RETRIES = 5
 _MOST_VALUES = 6
@@ -51,8 +52,8 @@ class Tries:
         self.student, level = visits.line.student.codes[opens], visits.line.level.codes[opens]
         self.stayed = ~run_ends(self.student, level)
         self.moved_on = run_ends(self.student, level) & ~run_ends(self.student)
-        self.weight = 1.0
-        if not self.moved_on.any():  # a game of one level
+        self.weight, self.several_levels = 1.0, bool(self.moved_on.any())
+        if not self.several_levels:
             self.moved_on = ~self.stayed
         elif self.stayed.sum() < _FEWEST_RETRIES and visits.line.ordered:
             # With no retries to go by, those who stop short of the last level may have failed.
@@ -87,9 +88,12 @@ class Tries:
         early = np.bincount(self.attempt[filled], changes & ~near_end[filled]) > 0
         return SETTLED if early.mean() < 0.05 else UNSETTLED
 
-    def describes_students(self, outcomes: np.ndarray) -> bool:
-        runs = Runs.of(self.student, np.nan_to_num(outcomes, nan=-1).astype(int))
-        return runs.constant and runs.by_chance > 0 and len(set(outcomes[outcomes >= 0])) > 1
+    def describes_students(self, codes: np.ndarray) -> bool:
+        """Whether a column differs between students, but never between one's attempts."""
+        filled = np.flatnonzero(codes >= 0)
+        deciding = filled[run_ends(self.attempt[filled])]
+        runs = Runs.of(self.student[self.attempt[deciding]], codes[deciding])
+        return runs.constant and runs.by_chance > 0
 
 
 def find_verdicts(tries: Tries, names: Hints) -> list[Verdict]:
@@ -138,20 +142,43 @@ def _in_column(tries: Tries, profile: Profile, names: Hints) -> Iterator[Verdict
     if profile.distinct == 1 and named < LOOSE and not (profile.filled < 1 and spelt):
         return
     found = for_column(tries, profile.name, trust_spelling=named > 0 or profile.spells_results)
-    if found is None or tries.describes_students(found.outcomes):
-        return
-    points = UNLIKELY + names.points("outcome", profile)
-    points += tries.settled(tries.visits.codes(profile)) + MOVES_ON * tries.moving_on(
-        found.outcomes == 1
+    points = (
+        UNLIKELY + names.points("outcome", profile) + tries.settled(tries.visits.codes(profile))
     )
+    if found is None:
+        # Two words that nobody here knows: only the user can say which is good.
+        if (
+            profile.distinct == 2
+            and not profile.numeric
+            and (named >= LOOSE or not names.understood)
+        ):
+            yield from _either_way(tries, profile, points + YES_OR_NO)
+        return
+    if tries.describes_students(tries.visits.codes(profile)):
+        return
+    points += MOVES_ON * tries.moving_on(found.outcomes == 1)
     if profile.spells_results:
         points += RESULT_WORDS if profile.distinct > 1 else RESULT_WORDS / 2
-    elif spelt:
-        points += YES_OR_NO + (SETTLED if named == WEAK else 0)
     elif profile.numeric and profile.distinct > 2:
         # Where a score passes is for the user to say.
         points = min(points - SETTLED - CLOSE, CLOSE / 2) if named else min(points - MOVES_ON, 0)
+    elif named:
+        points += YES_OR_NO + (SETTLED if named == WEAK else 0)
+    else:
+        points += YES_OR_NO + ONE_OF_MANY * (tries.closes.all() and not tries.several_levels)
     yield replace(found, points=points, named=named >= LOOSE or profile.spells_results)
+
+
+def _either_way(tries: Tries, profile: Profile, points: float) -> Iterator[Verdict]:
+    words = profile.examples.texts
+    for good, bad in (words, words[::-1]):
+        rule = OutcomeRule(success=(good,), failure=(bad,))
+        outcomes = tries.read(profile.name, rule)
+        if (tries.several_levels or points > 0) and not tries.describes_students(
+            tries.visits.codes(profile)
+        ):
+            reason = f'An attempt is solved where "{profile.name}" is {good}.'
+            yield Verdict((profile.name,), rule, reason, outcomes, points)
 
 
 def for_column(tries: Tries, name: str, trust_spelling: bool = True) -> Verdict | None:
@@ -240,6 +267,5 @@ def _in_events(tries: Tries) -> Iterator[Verdict]:
             losses.append(action.texts[code])
     if wins:
         found = _event_verdict(tries, tuple(wins), tuple(losses))
-        yield replace(
-            found, points=UNLIKELY + SETTLED + MOVES_ON * tries.moving_on(found.outcomes == 1)
-        )
+        if moving_on := tries.moving_on(found.outcomes == 1):
+            yield replace(found, points=UNLIKELY + SETTLED + MOVES_ON * moving_on)

@@ -11,6 +11,7 @@ from analytics.logs.column import Column, run_ends, run_starts
 from analytics.logs.profile import Profiles
 from analytics.logs.segment import sort_order
 from analytics.logs.times import DATED
+from analytics.logs.values import MEDALS, among
 
 SAMPLE_ROWS = 20_000
 _FEWEST_STUDENTS = 30  # a sample may grow fivefold to hold this many
@@ -55,7 +56,8 @@ class Runs:
 
     A *return* is a run of a value that its unit has had before. `by_chance` counts the returns
     after shuffling the cells. `varying` is the share of units, of the `several` with more than one
-    cell, in which the value changes.
+    cell, in which the value changes. Of the pairs of a unit and a value, `recurring` is the share
+    whose value another unit has too, and `common` the mean share of units that have it.
     """
 
     cells: int
@@ -65,17 +67,19 @@ class Runs:
     several: int
     varying: float
     recurring: float
+    common: float
 
     @classmethod
     def of(cls, unit: np.ndarray, codes: np.ndarray) -> "Runs":
         unit, codes = unit[codes >= 0].astype(np.int64), codes[codes >= 0]
         if not len(codes):
-            return cls(0, 0, 0, 0, 0, 0.0, 0.0)
+            return cls(0, 0, 0, 0, 0, 0.0, 0.0, 0.0)
         width = int(codes.max()) + 1
         pairs = pd.unique(unit * width + codes)
         shuffled = np.random.default_rng(0).permutation(codes)
         several = np.bincount(unit) > 1
         varying = np.bincount(pairs // width) > 1
+        units = np.bincount(pairs % width)[pairs % width]
         return cls(
             cells=len(codes),
             pairs=len(pairs),
@@ -83,7 +87,8 @@ class Runs:
             by_chance=int(run_starts(unit, shuffled).sum()) - kinds(unit * width + shuffled),
             several=int(several.sum()),
             varying=float(varying.sum() / max(several.sum(), 1)),
-            recurring=float((np.bincount(pairs % width)[pairs % width] > 1).mean()),
+            recurring=float((units > 1).mean()),
+            common=float(units.mean() / kinds(unit)),
         )
 
     @property
@@ -162,6 +167,30 @@ class Play:
         return self._runs[names]
 
     @cached_property
+    def results(self) -> list[str]:
+        """The columns that say yes or no on every row. No medal is a result too."""
+        judged = (p for p in self.profiles.values() if 1 < p.distinct <= 20 and p.outcomes > 0.9)
+        return [p.name for p in judged if p.filled > 0.98 or among(p.examples, MEDALS).all()]
+
+    @cached_property
+    def of_results(self) -> bool:
+        """Whether each row has a result of its own, and not its attempt's."""
+        runs = (self.runs(name) for name in self.results if self.profiles[name].spells_results)
+        return any(own.varying > 0.5 and own.length < 5 for own in runs)
+
+    def alike_in_order(self, *names: str) -> float:
+        """From 0 to 1: how often two students who leave one value go on to the same one."""
+        codes = self.codes(*names)
+        student, codes = self.student[codes >= 0], codes[codes >= 0]
+        moves = np.flatnonzero((np.diff(codes) != 0) & (np.diff(student) == 0))
+        if len(moves) < 10:
+            return 0.0
+        came, went = codes[moves], codes[moves + 1]
+        same, meetings = (_meetings(own) for own in (paired(came, went), came))
+        chance = _meetings(went) / len(moves) ** 2
+        return max(0.0, (same / max(meetings, 1) - chance) / max(1 - chance, 0.01))
+
+    @cached_property
     def _marks(self) -> list[str]:
         """Columns of a few values that change from row to row: those that could mark a boundary."""
         few = [p for p in self.profiles.values() if 0 < p.distinct <= _MOST_MARK_VALUES]
@@ -179,6 +208,12 @@ class Play:
         others = [self.codes(name)[filled] + 1 for name in self._marks if name not in names]
         others += [np.minimum(codes, 1) for codes in others]
         return max((picks(codes, at) for codes in others for at in (starts, ends)), default=0.0)
+
+
+def _meetings(codes: np.ndarray) -> int:
+    """The number of ordered pairs of rows with one code."""
+    sizes = np.bincount(codes)
+    return int(sizes @ (sizes - 1))
 
 
 def picks(codes: np.ndarray, chosen: np.ndarray) -> float:

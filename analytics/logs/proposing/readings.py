@@ -7,15 +7,18 @@ import numpy as np
 
 from analytics.logs.column import Column
 from analytics.logs.profile import Profile, Profiles
-from analytics.logs.proposing import CLOSE, NONE, Scored, students
+from analytics.logs.proposing import CLOSE, NONE, Scored, hints, students
 from analytics.logs.proposing.actions import find_actions
 from analytics.logs.proposing.clocks import Clocks, find_clocks, in_order
 from analytics.logs.proposing.hints import LOOSE, Hints, name_points
 from analytics.logs.proposing.levels import find_levels, is_occasion
 from analytics.logs.proposing.play import Play, kinds, nested, paired, some_students
+from analytics.logs.table import FILE
 
 CROWD = -4.0  # its parts play at the same time, as a class does
-PART = -4.0  # it carries on where another part of the same person left off, as a session does
+PART = (
+    -4.0
+)  # it carries on where another part of the same person left off, as a session or an attempt does
 PERSONAL = -0.5  # an id serves as well as a name, and gives less away
 MOST_FROM_LEVEL = 6.0
 _MOST_STUDENTS = 8
@@ -40,13 +43,16 @@ class Reading:
 class Search:
     """`settled` has the roles that the recipe or the format gives."""
 
-    def __init__(self, profiles: Profiles, settled: Mapping[str, tuple[str, ...]]) -> None:
-        self.profiles, self.settled, self.names = profiles, settled, Hints(profiles)
+    def __init__(
+        self, profiles: Profiles, settled: Mapping[str, tuple[str, ...]], names: Hints
+    ) -> None:
+        self.profiles, self.settled, self.names = profiles, settled, names
         # One column may be both the outcome and the action, and the group part of the student.
         taken = {
             n for role, own in settled.items() if role not in ("outcome", "group") for n in own
         }
-        self.free = [p for name, p in sorted(profiles.items()) if name not in taken]
+        ranked = sorted(profiles, key=lambda name: (hints.is_twin(name), name))
+        self.free = [profiles[name] for name in ranked if name not in taken]
 
     def readings(self) -> list[Reading]:
         """Return a reading for each column that could be the student, the best first."""
@@ -61,8 +67,8 @@ class Search:
                 columns = students.with_named_scopes(self.profiles, name, self._without((name,)))
                 found.append(self._read(columns, first[name]))
         found = _ranked([self._among(reading, found) for reading in found])
-        for reading in found[:2]:
-            found += self._scoped(reading)
+        for place, reading in enumerate(found[:3]):
+            found += self._scoped(reading, found[:place])
         return _distinct(_ranked(found)) or [self._read((), 0.0)]
 
     def _without(self, names: tuple[str, ...]) -> list[Profile]:
@@ -123,27 +129,36 @@ class Search:
             return 0.0
         if play.dated and students.overlap(play, part) > 0.3:
             return CROWD
-        if kinds(part) >= _CLASS_SIZE * play.students:
+        mine, theirs = (self.profiles[r.student.columns[-1]] for r in (reading, other))
+        few = mine.distinct < _CLASS_SIZE and students.looks(mine) < 1  # an age or a grade
+        if few or kinds(part) >= _CLASS_SIZE * play.students:
             return 0.0
         # One person who plays it all again looks like two who share a device. Names must decide.
-        mine, theirs = (self.profiles[r.student.columns[-1]] for r in (reading, other))
         lead = self.names.points("student", mine) - self.names.points("student", theirs)
         lead += students.looks(mine) - students.looks(theirs)
-        return max(0.0, other.student.points + lead - CLOSE / 4 - reading.student.points)
+        gap = other.student.points - reading.student.points
+        if not (reading.student.named or other.student.named):
+            lead = float(np.clip(lead, -CLOSE / 2, CLOSE / 2)) if abs(lead) < 2 * CLOSE else lead
+        if level and students.carries_on(play, part, play.codes(*level)):
+            return 0.0
+        alike = other.levels[0].columns == level and abs(gap + lead) < 2 * CLOSE
+        return gap + lead - CLOSE / 4 if alike or gap + lead > 0 else 0.0
 
-    def _scoped(self, reading: Reading) -> list[Reading]:
+    def _scoped(self, reading: Reading, better: list[Reading]) -> list[Reading]:
         """Readings in which the same id is another student in each class, or the like."""
         play, columns = reading.play, reading.student.columns
         levels = [level.columns for level in reading.levels[:2]]
+        taken = (*columns, *(name for other in better for name in other.student.columns))
         found = []
-        for scope in students.hidden_scopes(play, columns, levels, self._without(columns))[:3]:
-            split = paired(play.student, play.codes(scope))
-            lead = -CLOSE / 2 + self.names.points("student", self.profiles[scope])
-            if play.dated and students.overlap(play, split) > 0.3:
-                lead = -CROWD
+        for scope in students.hidden_scopes(play, columns, levels, self._without(taken))[:3]:
+            lead = -CLOSE / 2 + min(0.0, self.names.points("student", self.profiles[scope]))
+            if play.dated and play.runs(scope).length < 4 and play.runs(scope).held < 0.5:
+                lead = -CROWD  # the two play at the same time
             elif _is_plainly_level(reading, scope):
                 continue
-            scoped = self._read((scope, *columns), 0.0)
+            joined = (scope, *columns)
+            wider = students.wider_scopes(self.profiles.table, joined, self._without(joined))
+            scoped = self._read((*wider[:1], *joined), 0.0)
             found.append(scoped.adding(reading.student.points + lead - scoped.student.points))
         return found
 
@@ -156,9 +171,15 @@ def _is_plainly_level(reading: Reading, name: str) -> bool:
 def _as_part(reading: Reading, whole: Reading) -> float:
     play, level = whole.play, whole.levels[0].columns
     part = students.parts_of(play, reading.student.columns)
-    if part is None or not level or (play.dated and students.overlap(play, part) > 0.3):
+    if part is None or not level:
         return 0.0
-    return PART if students.carries_on(play, part, play.codes(*level)) else 0.0
+    one_level = nested(part, play.codes(*level)) > 0.95 and whole.levels[0].points > CLOSE
+    at_once = play.dated and students.overlap(play, part) > 0.3
+    if not (one_level or (not at_once and students.carries_on(play, part, play.codes(*level)))):
+        return 0.0
+    if reading.student.named or one_level:
+        return PART
+    return min(PART, whole.student.points - reading.student.points + PART * 0.75)
 
 
 def _ranked(readings: list[Reading]) -> list[Reading]:
@@ -169,8 +190,11 @@ def _distinct(readings: list[Reading]) -> list[Reading]:
     """Of columns that name the same students, such as an id and a name, keep the best."""
     kept: list[Reading] = []
     for reading in readings:
-        if not any(_same_students(reading, other) for other in kept):
+        same = next((i for i, other in enumerate(kept) if _same_students(reading, other)), None)
+        if same is None:
             kept.append(reading)
+        elif kept[same].student.columns == (FILE,):
+            kept[same] = reading.adding(kept[same].student.points - reading.student.points)
     return kept
 
 

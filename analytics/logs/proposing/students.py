@@ -1,6 +1,5 @@
 """A student has many rows, close in time, and does one thing at a time."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,12 +10,14 @@ from analytics.logs.profile import Profile, Profiles, pairs
 from analytics.logs.proposing import hints
 from analytics.logs.proposing.hints import LOOSE, WEAK, Hints, name_points
 from analytics.logs.proposing.play import Play, Runs, kinds, nested, paired
+from analytics.logs.table import Table
 
 PERSON_WORDS, CODES, OTHER_WORDS = 3.0, 1.5, -4.0
 BLANK = -6.0
 ONE_ROW_EACH = -3.0  # beside another column of ids that does repeat
-CLOSE_IN_TIME, BRISK, GROUPED, DESCRIBED = 1.5, 1.0, 1.0, 1.0
+CLOSE_IN_TIME, BRISK, GROUPED, DESCRIBED = 1.5, 1.5, 1.0, 1.0
 UNORGANISED = -3.0
+OUTNUMBERED = -1.0  # for each doubling of the levels over the students, where no clock decides
 _USUAL_STUDENTS = 8  # fewer values than this count against a column, and more for it
 _LONG_PAUSE = 600  # seconds between one level and the next
 
@@ -31,7 +32,10 @@ def may_be_student(profile: Profile) -> bool:
         return profile.whole and (bool(named) or (profile.distinct > 2 and profile.numbers[0] >= 0))
     address = profile.share(r"^\d{1,3}(\.\d{1,3}){3}$") > 0.5
     return bool(named) or not (
-        profile.distinct < 2 or profile.time_kind or profile.outcomes > 0.5 or address
+        (profile.distinct < 2 and looks(profile) < 1)
+        or profile.time_kind
+        or profile.outcomes > 0.5
+        or address
     )
 
 
@@ -73,8 +77,14 @@ def organises(
         signs.append(CLOSE_IN_TIME * _closeness(play))
     else:
         signs.append(GROUPED * float((np.abs(np.diff(play.rows)) == 1).mean() > 0.8))
+        signs.append(OUTNUMBERED * _doublings(play, profile, level))
     unexplained = not level and max(signs) < 0.5 and looks(profile) < 1
     return sum(signs) + _pace(play, level) + UNORGANISED * unexplained
+
+
+def _doublings(play: Play, profile: Profile, level: tuple[str, ...]) -> float:
+    levels = play.profiles[level[-1]].distinct if level else 1
+    return float(np.clip(np.log2(max(levels, 1) / max(profile.distinct, 1)), 0, 4))
 
 
 def _describes(play: Play, profile: Profile) -> bool:
@@ -120,7 +130,9 @@ def carries_on(play: Play, part: np.ndarray, level: np.ndarray) -> bool:
     apart = kinds(paired(part, level))
     repeated = apart - kinds(paired(student, level))
     strangers = np.random.default_rng(0).permutation(owner)[part]
-    return repeated < 0.6 * (apart - kinds(paired(strangers, level)))
+    # A few ids that two sessions share are too few to judge by.
+    many = len(owner) - play.students >= max(5, 0.15 * play.students)
+    return many and repeated < 0.6 * (apart - kinds(paired(strangers, level)))
 
 
 def parts_of(play: Play, other: tuple[str, ...]) -> np.ndarray | None:
@@ -156,29 +168,45 @@ def hidden_scopes(
     play: Play, student: tuple[str, ...], levels: Sequence[tuple[str, ...]], free: Sequence[Profile]
 ) -> list[str]:
     """List the columns under whose values one id plays from the start again, as two people would."""
-    if not looks_local(play.profiles[student[-1]]):
+    if play.profiles[student[-1]].share(r"^.{10}") > 0.5:
         return []
-    counters = [(p.name,) for p in free if p.distinct > 4 and p.whole and 0 <= min(p.numbers) <= 1]
-    courses = [own for own in (*levels, *counters[:6]) if own and play.runs(*own).returns > 4]
-    found = []
-    for scope in free if courses else ():
-        named = any(name_points(role, scope.name) for role in ("level", "attempt", "action"))
-        if named or re.search("session", scope.words) or hints.is_measure(scope.name):
-            continue
-        if scope.distinct < 2 or scope.filled < 0.9 or scope.unique or scope.time_kind == "date":
-            continue
-        split = paired(play.student, play.codes(scope.name))
-        if not play.students < kinds(split) < len(play) / 4:
-            continue
-        order = np.argsort(split, kind="stable")[np.count_nonzero(split < 0) :]
-        for course in (own for own in courses if scope.name not in own):
-            apart, whole = Runs.of(split[order], play.codes(*course)[order]), play.runs(*course)
-            repeated = apart.pairs - whole.pairs
-            if (
-                apart.varying > 0.7
-                and apart.returns < 0.2 * whole.returns
-                and 4 < repeated < 2 * whole.returns
-            ):
-                found.append(scope.name)
-                break
-    return found
+    counters = [p for p in free if p.distinct > 4 and p.whole and 0 <= np.nanmin(p.numbers) <= 1]
+    counters = [p for p in counters if play.runs(p.name).length < 1.1 and not _wanders(play, p)]
+    courses = [*filter(None, levels), *((p.name,) for p in counters[:6])]
+    courses = [own for own in courses if play.runs(*own).returns > 4]
+    scopes = [p for p in free if courses and _may_be_scope(p)]
+    return [p.name for p in scopes if any(_restarts(play, p.name, own) for own in courses)]
+
+
+def _wanders(play: Play, counter: Profile) -> bool:
+    """Whether the numbers fail to run 1, 2, 3 in the rows of most students."""
+    codes = play.codes(counter.name)
+    return bool(np.bincount(codes[codes >= 0], minlength=1).max() < 0.8 * play.students)
+
+
+def _may_be_scope(profile: Profile) -> bool:
+    named = any(name_points(role, profile.name) for role in ("level", "attempt", "action"))
+    if named or "session" in profile.words or hints.is_measure(profile.name):
+        return False
+    timed = profile.time_kind in ("stamp", "date") and not profile.numeric
+    return profile.distinct > 1 and profile.filled > 0.9 and not (profile.unique or timed)
+
+
+def _restarts(play: Play, scope: str, course: tuple[str, ...]) -> bool:
+    """Whether a level or counter repeats between the scope's values, and no longer within them."""
+    split = paired(play.student, play.codes(scope))
+    if scope in course or not play.students < kinds(split) < len(play) / 4:
+        return False
+    order = np.argsort(split, kind="stable")[np.count_nonzero(split < 0) :]
+    apart, whole = Runs.of(split[order], play.codes(*course)[order]), play.runs(*course)
+    orderly = min(apart.varying, apart.held, apart.certainty) > 0.7
+    repeated = apart.pairs - whole.pairs
+    return orderly and apart.returns < 0.2 * whole.returns and 4 < repeated < 2 * whole.returns
+
+
+def wider_scopes(table: Table, student: tuple[str, ...], free: Sequence[Profile]) -> list[str]:
+    """List the columns, such as the country, in which a few joined ids still occur twice."""
+    ids = table.joined(student)
+    named = np.bincount(ids.codes[table.column(student[-1]).filled], minlength=len(ids.values)) > 0
+    few = (p for p in free if p.distinct < 20 and _may_be_scope(p))
+    return [p.name for p in few if 0 < (pairs(ids, table.column(p.name))[named] > 1).mean() < 0.1]
