@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+FOR_STRATEGIES = "for strategies only"
 Kind = Literal["yes/no", "choice", "count", "number", "correct"]
 """What a family measures. "choice" is one of several values; "correct" is correct out of n."""
 
@@ -37,7 +38,8 @@ class Variable:
     the steps of a count. `numeric` is False for 0/1. `left_out` is empty for a variable offered
     to clustering, else the reason why not; label rules see every variable. `cell` is (column, row)
     where the rule gives its variables two coordinates. `reads` are the log's columns that its
-    value comes from, and `selected_by` those that say which events count.
+    value comes from, and `selected_by` those that say which events count. `in_strategies` is
+    whether the model of strategies across levels may use it.
     """
 
     name: str
@@ -50,6 +52,7 @@ class Variable:
     tally: Tally | None = None
     reads: tuple[str, ...] = ()
     selected_by: tuple[str, ...] = ()
+    in_strategies: bool = True
 
 
 @dataclass(frozen=True)

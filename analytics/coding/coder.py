@@ -7,12 +7,12 @@ import pandas as pd
 from scipy import sparse
 
 from analytics.coding import order
-from analytics.coding.attempts import Attempts, Grid, Variable
+from analytics.coding.attempts import FOR_STRATEGIES, Attempts, Grid, Variable
 from analytics.coding.marks import Marks
 from analytics.coding.measures import Measures
-from analytics.coding.outcomes import attempt_outcomes
 from analytics.coding.rules import Coded
 from analytics.coding.tallies import Tallies
+from analytics.coding.traits import with_traits
 from analytics.errors import InputError
 from analytics.logs import Log, limits
 from analytics.logs.column import Column, run_ends, run_starts
@@ -33,8 +33,9 @@ def code(log: Log) -> Attempts:
     table = _attempt_table(log)
     levels, fit = _level_order(log, table, notes)
     table["level"] = table["level"].cat.reorder_categories(levels)
+    rules = log.recipe.variables or ()
     marks = Marks(log.events["attempt_id"].to_numpy(), len(table))
-    coded = [_coded(rule, log, marks, notes) for rule in log.recipe.variables or ()]
+    coded = [_coded(rule, log, marks, notes) for rule in rules if rule.kind != "student"]
     variables = _checked(log, [variable for part in coded for variable in part.variables], notes)
     trials = [sparse.csr_array(c.values.shape) if c.trials is None else c.trials for c in coded]
     free = fit < order.FREE_BELOW if log.recipe.free_order is None else log.recipe.free_order
@@ -42,7 +43,7 @@ def code(log: Log) -> Attempts:
         table=table,
         values=_side_by_side([part.values for part in coded], len(table)),
         variables=variables,
-        students=log.students,
+        students=with_traits(log, [rule for rule in rules if rule.kind == "student"], notes),
         levels=levels,
         order_fit=fit,
         free_order=free,
@@ -61,7 +62,7 @@ def _attempt_table(log: Log) -> pd.DataFrame:
     table = events[["student", "level"]].iloc[first].reset_index(drop=True)
     return table.assign(
         attempt=table.groupby(["student", "level"], observed=True).cumcount() + 1,
-        outcome=attempt_outcomes(log),
+        outcome=log.outcomes,
         start=time[first],
         duration=time[last] - time[first],
         events=np.bincount(attempt),
@@ -100,8 +101,11 @@ def _coded(rule: VariableRule, log: Log, marks: Marks, notes: list[str]) -> Code
             NOT_PICKED: picks.leaves_out(variable.name),
         }
         reason = next((why for why, applies in reasons.items() if applies), "")
-        if reason and not picks.keeps(variable.name):
-            coded.variables[j] = replace(variable, left_out=reason)
+        reason = reason or (FOR_STRATEGIES if rule.used_for == "strategies" else "")
+        if picks.keeps(variable.name):
+            reason = ""
+        lasting = reason in ("", FOR_STRATEGIES) and rule.used_for != "clusters"
+        coded.variables[j] = replace(variable, left_out=reason, in_strategies=lasting)
     return coded
 
 

@@ -39,10 +39,15 @@ class Measures(RuleCoder):
 
     def code_delay(self) -> Coded:
         time, student = self._times(), self.log.events["student"].cat.codes.to_numpy()
-        rows = self.rows[run_starts(self.attempt[self.rows])]
-        rows = rows[~run_starts(student)[rows]]
+        firsts = self.rows[run_starts(self.attempt[self.rows])]
+        rows = firsts[~run_starts(student)[firsts]]
         seconds = np.full(self.size, np.nan)
         seconds[self.attempt[rows]] = time[rows] - time[rows - 1]
+        # Another event at that very instant came first, wherever its row stands.
+        others = np.delete(np.arange(len(time)), self.rows)
+        began = np.full(self.size, np.nan)
+        began[self.attempt[firsts]] = time[firsts]
+        seconds[self.attempt[others[time[others] == began[self.attempt[others]]]]] = 0.0
         return self._seconds(np.where((seconds >= 0) & (seconds <= LONGEST_DELAY), seconds, np.nan))
 
     def code_flag(self) -> Coded:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 from natsort import natsorted
 from scipy import sparse
@@ -38,18 +39,23 @@ class Tallies(RuleCoder):
     def code_sequence(self) -> Coded:
         if self.rule.then:
             return self._one_pair()
-        rows, texts, codes = self._values()
-        first, counted = self._mark(texts, rows, codes), self.marks.add([""], rows)
+        rows, texts, codes = self._in_order()
+        dealt = self.rule.used_for != "strategies"  # only the check on clusters deals events
+        first, counted = -1, -1
+        if dealt:
+            first, counted = self._mark(texts, rows, codes), self.marks.add([""], rows)
         second = np.flatnonzero(self.attempt[rows[1:]] == self.attempt[rows[:-1]]) + 1
         pairs = codes[second - 1].astype(np.int64) * len(texts) + codes[second]
-        pairs, steps = np.unique(pairs, return_inverse=True)
+        steps, pairs = pd.factorize(pairs, sort=True)
         before, now = (part.tolist() for part in np.divmod(pairs, max(len(texts), 1)))
         # A step into or out of an outcome event gives the outcome away.
         self.deciding = self.deciding.copy()
         self.deciding[rows[second]] |= self.deciding[rows[second - 1]]
 
-        def tally(j: int, n: int) -> Tally:
-            return Tally(first + now[j], n, after=first + before[j], among=counted)
+        def tally(j: int, n: int) -> Tally | None:
+            return (
+                Tally(first + now[j], n, after=first + before[j], among=counted) if dealt else None
+            )
 
         names = [f"{texts[a]} → {texts[b]}" for a, b in zip(before, now, strict=True)]
         return self._at_least(rows[second], names, steps, tally)
@@ -62,7 +68,7 @@ class Tallies(RuleCoder):
         return self._at_least(rows, [None], 0, lambda _, n: Tally(now, n, after=before))
 
     def code_first(self) -> Coded:
-        rows, texts, codes = self._values()
+        rows, texts, codes = self._in_order()
         opening = run_starts(self.attempt[rows])
         counts, from_outcome = self._counts(rows[opening], codes[opening], len(texts))
         seen = np.unique(codes[opening])
@@ -151,6 +157,15 @@ class Tallies(RuleCoder):
         ranks = natural_ranks(column)
         return rows[present], [column.texts[i] for i in np.argsort(ranks)], ranks[column.codes]
 
+    def _in_order(self) -> tuple[np.ndarray, list[str], np.ndarray]:
+        """`_values`; for strategies alone, events at one instant go by value and not by row."""
+        rows, texts, codes = self._values()
+        if self.rule.used_for != "strategies" or self.log.recipe.roles.order:
+            return rows, texts, codes
+        instant = run_starts(self.attempt[rows], self.log.events["time"].to_numpy()[rows]).cumsum()
+        order = np.argsort(instant * len(texts) + codes, kind="stable")
+        return rows[order], texts, codes[order]
+
     def _label(self, text: str) -> str:
         return text.replace(_PART, self.rule.joiner)
 
@@ -174,7 +189,7 @@ class Tallies(RuleCoder):
         rows: np.ndarray,
         texts: list[str] | list[None],
         codes: np.ndarray | int,
-        tally: Callable[[int, int], Tally],
+        tally: Callable[[int, int], Tally | None],
     ) -> Coded:
         """Make a 0/1 variable for each value and each of `times` that some attempt reaches."""
         times = self.rule.times

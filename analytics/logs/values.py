@@ -1,5 +1,7 @@
 """Numbers and outcomes in their usual spellings."""
 
+from functools import lru_cache
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -32,12 +34,14 @@ NO = ("0", "false", "f", "no", "n", "nein", "non", "falsch", "faux", "falso")
 SUCCESS = (
     *("correct", "right", "success", "successful", "succeeded", "succeed", "solved", "pass"),
     *("passed", "win", "won", "victory", "complete", "completed", "cleared", "ok", "✓", "✔"),
+    *("richtig", "bestanden", "gewonnen", "gelöst", "correcto", "correto", "corretto", "réussi"),
     *MEDALS,
 )
 FAILURE = (
     *("incorrect", "wrong", "error", "failure", "fail", "failed", "unsuccessful", "unsolved"),
     *("lose", "loss", "lost", "defeat", "incomplete", "quit", "abandoned", "timeout", "✗", "✘"),
     *("not solved", "not correct", "not completed", "not passed", "gave up", "timed out"),
+    *("verloren", "nicht bestanden", "incorrecto", "incorreto", "errado", "sbagliato", "échec"),
 )
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$"
 
@@ -53,8 +57,12 @@ def match_keys(values: pa.Array | pa.ChunkedArray | tuple[str, ...]) -> pa.Array
 
 def among(column: Column, wanted: tuple[str, ...]) -> np.ndarray:
     """Mark the rows whose value is one of `wanted`."""
-    wanted_keys = match_keys(Column.of(wanted).tidy().values)
-    return column.spread(pc.is_in(match_keys(column.values), wanted_keys))
+    return column.spread(pc.is_in(match_keys(column.values), _wanted_keys(wanted)))
+
+
+@lru_cache(maxsize=256)
+def _wanted_keys(wanted: tuple[str, ...]) -> pa.Array:
+    return match_keys(Column.of(wanted).tidy().values)
 
 
 def without_missing(

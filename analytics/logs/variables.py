@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from analytics.logs.column import combine
 from analytics.logs.defaults import outcome_events
 from analytics.logs.numbers import NumberColumns
-from analytics.logs.profile import Profile
+from analytics.logs.profile import Profile, pairs, words
 from analytics.logs.roles import Proposer
+from analytics.logs.values import without_missing
 from analytics.recipe import Condition, VariableRule
 from analytics.wording import listing
 
@@ -23,31 +25,85 @@ _NOT_BEHAVIOUR = re.compile(
 )
 _NO_FLAG = re.compile(r"\b(correct|success|solved|passed|score|gender|sex|condition|class)\b")
 _FEW_ACTIONS, _FEW_VALUES = 7, 20
-_MOST_COMBINATIONS = 500
+_MOST_COMBINATIONS, _MOST_ORDERED_ACTIONS, _MOST_NAMED = 500, 15, 2000
+_OPENS = re.compile(r"\b(begin|start|started|initiali[sz]ed|launched|load|loaded)\b")
 
 
 def propose_variables(
     roles: Proposer, own: Sequence[str], joined_actions: bool, notes: list[str]
 ) -> tuple[VariableRule, ...]:
-    """Propose a variable per action or, where rows are attempts, per column of `own`."""
+    """Propose variables for each action or, where rows are attempts, for each column of `own`."""
+    free = _free(roles, own)
+    traits = [profile.name for profile in free if _describes_students(roles, profile)]
+    own = [name for name in own if name not in traits]
     if roles.columns("action"):
-        return _from_actions(roles, [] if joined_actions else detail_columns(roles, own), notes)
-    rules = [VariableRule(name="actions", template="{value}")] if joined_actions else []
-    return (*rules, *_from_columns(roles, _free(roles, own), joined_actions, notes))
+        rules = _from_actions(roles, [] if joined_actions else detail_columns(roles, own), notes)
+    else:
+        rules = [VariableRule(name="actions", template="{value}")] if joined_actions else []
+        rules += _from_columns(roles, _free(roles, own), joined_actions, notes)
+    if kept := [p.name for p in free if p.name in traits and _worth_keeping(p)]:
+        notes.append(
+            f"These columns describe students, who can be compared by them: {listing(kept)}."
+        )
+        rules.append(VariableRule(name="about students", kind="student", columns=tuple(kept)))
+    return tuple(rules)
 
 
-def _from_actions(
-    roles: Proposer, details: Sequence[str], notes: list[str]
-) -> tuple[VariableRule, ...]:
+def _describes_students(roles: Proposer, p: Profile) -> bool:
+    """Whether a column keeps one value for each student, though most have several rows."""
+    student = roles.joined("student")
+    if not 1 < p.distinct <= len(student.values) or len(student) < 2 * len(student.values):
+        return False
+    if p.filled < 0.5:  # a rare event would be alone in its student's rows too
+        return False
+    column = without_missing(roles.table.column(p.name))
+    return bool(pairs(student, column).max() <= 1) or (p.numeric and p.words == "age")
+
+
+def _worth_keeping(p: Profile) -> bool:
+    plain = not (_names_someone(p) or p.json or p.time_kind in ("stamp", "date"))
+    return plain and (p.numeric or p.distinct <= _FEW_VALUES)
+
+
+def _from_actions(roles: Proposer, details: Sequence[str], notes: list[str]) -> list[VariableRule]:
+    """Whether each action was taken, for clusters; and for strategies, what travels between levels."""
     columns = (*roles.columns("action"), *details) if details else ()
     name = " / ".join(columns) or "actions"
     if details:
         notes.append(f"Each variable is a combination of {name}.")
-    when: tuple[Condition, ...] = ()
-    if roles.columns("outcome") and (results := outcome_events(roles)):
-        when = (Condition(none_of=results),)
+    results = outcome_events(roles) if roles.columns("outcome") else ()
+    if results:
         notes.append(f"Events that state the outcome are not variables: {listing(results)}.")
-    return (VariableRule(name=name, columns=columns, when=when, template="{value}"),)
+    play, moves = _other_than(results), _other_than((*results, *_openers(roles)))
+    rules: list[dict[str, Any]] = [
+        {
+            "name": "how often",
+            "kind": "count",
+            "columns": columns or roles.columns("action"),
+            "when": play,
+        }
+    ]
+    if roles.columns("time"):
+        rules.append({"name": "seconds taken", "kind": "duration"})
+        rules.append({"name": "seconds before the first action", "kind": "delay", "when": moves})
+    in_order = roles.columns("time") or roles.columns("order")
+    if in_order and len(roles.joined("action").values) <= _MOST_ORDERED_ACTIONS:
+        rules.append({"name": "first", "kind": "first", "when": moves})
+        rules.append({"name": "in a row", "kind": "sequence", "when": moves})
+    taken = VariableRule(
+        name=name, columns=columns, when=play, template="{value}", used_for="clusters"
+    )
+    return [taken, *(VariableRule(**rule, used_for="strategies") for rule in rules)]
+
+
+def _other_than(actions: tuple[str, ...]) -> tuple[Condition, ...]:
+    return (Condition(none_of=actions),) if actions else ()
+
+
+def _openers(roles: Proposer) -> tuple[str, ...]:
+    """The actions, such as "start", that the game logs once before the student does anything."""
+    action = roles.joined("action")
+    return tuple(text for text in action.texts[:_MOST_NAMED] if _OPENS.search(words(text)))
 
 
 def _from_columns(

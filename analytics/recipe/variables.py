@@ -31,6 +31,7 @@ Kind = Literal[
     "delay",
     "flag",
     "correct",
+    "student",
 ]
 
 _VALUE_KEYS = {"columns", "pattern", "merge", "any_order", "joiner"}
@@ -45,6 +46,7 @@ KIND_KEYS: dict[str, set[str]] = {
     "delay": {"when", "bins"},
     "flag": {"columns", "when", "missing"},
     "correct": {"columns", "when", "out_of", "missing"},
+    "student": {"columns", "missing"},
 }
 
 
@@ -70,16 +72,17 @@ class VariableRule(Part):
     template: str = Field(default="", max_length=200)
     grid: GridRule | None = None
     labels_only: bool = False
+    used_for: Literal["both", "clusters", "strategies"] = "both"
 
     @model_validator(mode="after")
     def _fits_kind(self) -> Self:
-        allowed = KIND_KEYS[self.kind] | {"name", "kind", "template", "labels_only"}
+        allowed = KIND_KEYS[self.kind] | {"name", "kind", "template", "labels_only", "used_for"}
         for key, field in type(self).model_fields.items():
             if key not in allowed and getattr(self, key) != field.default:
                 raise ValueError(f'{key} does not apply to kind = "{self.kind}"')
         if self.kind == "event" and not self.when:
             raise ValueError('kind = "event" needs when, the conditions that the event meets')
-        if self.kind in ("number", "flag", "correct") and not self.columns:
+        if self.kind in ("number", "flag", "correct", "student") and not self.columns:
             raise ValueError(f'kind = "{self.kind}" needs columns')
         if len(self.out_of) not in (0, 1, len(self.columns)):
             raise ValueError("out_of takes one column or number, or one for each of columns")

@@ -1,11 +1,12 @@
 """What the attempts of each cluster look like, and what sets it apart."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from analytics.coding.attempts import Attempts, Grid, Variable
+from analytics.coding.attempts import FOR_STRATEGIES, Attempts, Grid, Variable
 from analytics.wording import listing
 
 CLEAR_GAP = 0.25
@@ -85,12 +86,26 @@ def level_values(attempts: Attempts, rows: np.ndarray) -> tuple[np.ndarray, np.n
     return columns, block[:, columns].toarray()
 
 
-def profile(attempts: Attempts, level: str, members: np.ndarray, k: int) -> Profile:
-    """Describe the `k` clusters of a level's attempts; `members` is negative for no cluster."""
+def _unused(variable: Variable, used: Collection[str] = ()) -> bool:
+    return variable.left_out == FOR_STRATEGIES and variable.name not in used
+
+
+def profile(
+    attempts: Attempts, level: str, members: np.ndarray, k: int, used: Collection[str] = ()
+) -> Profile:
+    """Describe the `k` clusters of a level's attempts; `members` is negative for no cluster.
+
+    Variables that are meant for strategies are shown only if the clusters `used` them.
+    """
     block = attempts.values[attempts.rows[level]].tocoo()
+    present = np.unique(block.col).tolist()
+    hidden = [j for j in present if _unused(attempts.variables[j], used)]
+    block.data = np.where(np.isin(block.col, hidden), 0, block.data)
     block.eliminate_zeros()
     columns = np.flatnonzero(np.bincount(block.col))
-    variables = tuple(attempts.variables[j] for j in columns)
+    variables = tuple(
+        replace(v, left_out="") if (v := attempts.variables[j]).name in used else v for j in columns
+    )
     # Row 0 of each table gathers the attempts in no cluster.
     group = np.maximum(members, -1).astype(np.int64) + 1
     cell = group[block.row] * len(columns) + np.searchsorted(columns, block.col)
@@ -121,5 +136,6 @@ def describe_attempts(attempts: Attempts, rows: np.ndarray) -> list[str]:
     for start, end in zip(block.indptr[:-1], block.indptr[1:], strict=True):
         pairs = zip(block.indices[start:end], block.data[start:end], strict=True)
         found = [(attempts.variables[j], value) for j, value in pairs if abs(value) > 0]
+        found = [(variable, value) for variable, value in found if not _unused(variable)]
         done.append(", ".join(f"{v.name} = {x:g}" if v.numeric else v.name for v, x in found))
     return done

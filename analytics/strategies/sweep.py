@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.clustering import ALGORITHMS, Clusters, rock_search
+from analytics.coding.attempts import FOR_STRATEGIES
 from analytics.recipe.labels import fits_any
 from analytics.strategies import families, screening, ties
 from analytics.strategies.choosing import decide
@@ -41,7 +42,11 @@ def fit_level(
     `left_out` gives the reason for each variable that the whole game has shown to be unfit.
     `telling` holds the lists of variable names, with `*`, that label rules tell attempts apart by.
     """
-    fit, training = _screened(training, settings, left_out or {})
+    everything = training
+    fit, training = _screened(everything, settings, left_out or {})
+    single = len(fit.families) == 1 and fit.families[0].kind == "choice"
+    if len(fit.variables) < settings.min_variables and not single and (spare := _spare(everything)):
+        fit, training = _screened(spare, settings, left_out or {})
     if fit.status == "skipped":
         return fit
     if len(fit.families) == 1 and fit.families[0].kind == "choice":
@@ -73,6 +78,18 @@ def fit_level(
     agreements = _agreements(solutions, space.weights, shuffled)
     fit = replace(fit, solutions=solutions, agreements=agreements, null=null, notes=tuple(notes))
     return decide(replace(fit, evidence=_evidence(space, ks, found, settings)), settings)
+
+
+def _spare(data: LevelData) -> LevelData | None:
+    """For a level with too few variables, the counts and times that are meant for strategies."""
+    spare = [v.left_out == FOR_STRATEGIES and v.numeric for v in data.variables]
+    if not any(spare):
+        return None
+    variables = (
+        replace(v, left_out="" if offered or (v.in_strategies and not v.left_out) else "not used")
+        for v, offered in zip(data.variables, spare, strict=True)
+    )
+    return replace(data, variables=tuple(variables))
 
 
 def _screened(

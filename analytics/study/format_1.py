@@ -51,6 +51,7 @@ def _variable(
     name, cell = old["name"], old["cell"] and tuple(old["cell"])
     kind: Kind = "number" if old["numeric"] else "yes/no"
     variable = Variable(name, old["family"], name, kind, old["numeric"], old["left_out"], cell)
+    variable = replace(variable, in_strategies=not old["left_out"])
     if rule is None:
         return variable
     tested = [column for test in rule.when for column in test.column or action]

@@ -130,7 +130,9 @@ class Study:
     @cached_property
     def profiles(self) -> dict[str, Profile]:
         return {
-            level: profile(self.attempts, level, found.members, len(found.clusters))
+            level: profile(
+                self.attempts, level, found.members, len(found.clusters), self.fits[level].variables
+            )
             for level, found in self.clustered.items()
         }
 

@@ -23,11 +23,16 @@ KINDS = {
     "values": "Each action, value or combination of columns",
     "event": "An event that meets conditions",
     "sequence": "One action followed by another",
+    "first": "The action that came first",
     "count": "How many times something happened",
     "number": "A number in a column",
     "duration": "How long the attempt took",
+    "delay": "How long before the first action",
     "flag": "Yes/no columns",
+    "correct": "The number correct out of n",
+    "student": "Nothing: the columns describe students",
 }
+_USES = {"both": "Clusters and strategies", "clusters": "Clusters", "strategies": "Strategies"}
 _NEW = "New rule"
 
 
@@ -67,15 +72,17 @@ def _preview(log: Log, fields: dict[str, Any], others: list[VariableRule]) -> Va
     if fields["kind"] == "event" and not fields["when"]:
         st.info("Add a condition that the event meets.")
         return None
-    if fields["kind"] in ("number", "flag") and not fields["columns"]:
+    if fields["kind"] in ("number", "flag", "correct", "student") and not fields["columns"]:
         st.info("Choose the columns.")
         return None
     try:
         rule = VariableRule.checked(**fields)
         if rule.name in [other.name for other in others]:
             raise InputError(f'Another rule is named "{rule.name}". Give this one its own name.')
-        trial = replace(log, recipe=log.recipe.replace(variables=(rule,)), notes=())
-        made = session.memo("preview", (log, rule), lambda: code(trial))
+        trial = replace(log, recipe=log.recipe.replace(variables=(*others, rule)), notes=())
+        session.memo("preview of all", (log, rule), lambda: code(trial))  # names may collide
+        alone = replace(trial, recipe=log.recipe.replace(variables=(rule,)))
+        made = session.memo("preview", (log, rule), lambda: code(alone))
     except InputError as error:
         st.warning(md(error))
         return None
@@ -110,7 +117,12 @@ def _fields(table: Table, rule: VariableRule, key: str) -> dict[str, Any]:
         way = st.radio("Pairs", ways, int(bool(rule.then)), key=f"{key}:pairs", horizontal=True)
         uses = {"when", "then", "times"} if way == ways[1] else uses - {"then"}
     if "columns" in uses:
-        empty = {"values": "The action", "sequence": "The action", "count": "All events together"}
+        empty = {
+            "values": "The action",
+            "sequence": "The action",
+            "first": "The action",
+            "count": "All events together",
+        }
         about = "Choose several for combinations, such as the action and the game's state."
         fields["columns"] = columns_input(
             "Columns",
@@ -120,6 +132,11 @@ def _fields(table: Table, rule: VariableRule, key: str) -> dict[str, Any]:
             placeholder=empty.get(kind, "Choose"),
             help=about if kind in empty else None,
         )
+    if "out_of" in uses:
+        about = "One column for each of the above. With none, each cell is right or wrong."
+        shown = tuple(name for name in rule.out_of if table.has([name]))
+        picked = columns_input("Out of", table, shown, f"{key}:out of", help=about)
+        fields["out_of"] = picked or (rule.out_of if not shown else ())
     if "when" in uses:
         st.caption("First, an event where" if "then" in uses else "Using the events where")
         fields["when"] = conditions_input(table, rule.when, f"{key}:when")
@@ -149,6 +166,9 @@ def _measures(rule: VariableRule, uses: set[str], key: str) -> dict[str, Any]:
     if "bins" in uses:
         about = "10, 30 makes three 0/1 variables. With no edges the variable stays a number."
         listed("Edges of bins", "bins", about)
+    if "missing" in uses:
+        typed = st.text_input("Codes for missing", ", ".join(rule.missing), key=f"{key}:missing")
+        fields["missing"] = typed.replace(",", " ").split()
     if "summary" in uses:
         ways = get_args(VariableRule.model_fields["summary"].annotation)
         fields["summary"] = st.selectbox(
@@ -184,6 +204,9 @@ def _naming(rule: VariableRule, uses: set[str], key: str) -> dict[str, Any]:
         )
         if "joiner" in uses:
             fields["joiner"] = st.text_input("Between parts", rule.joiner, key=f"{key}:joiner")
+    fields["used_for"] = st.selectbox(
+        "Used for", _USES, list(_USES).index(rule.used_for), _USES.__getitem__, f"{key}:use"
+    )
     label = "For labels only, not for clustering"
     fields["labels_only"] = st.checkbox(label, rule.labels_only, key=f"{key}:labels")
     label = "Draw profiles as a grid of two columns, or of value and repeat count"
