@@ -1,5 +1,6 @@
 """Attempts x variables: what coding hands to every later step, and what a study stores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
@@ -39,7 +40,8 @@ class Variable:
     to clustering, else the reason why not; label rules see every variable. `cell` is (column, row)
     where the rule gives its variables two coordinates. `reads` are the log's columns that its
     value comes from, and `selected_by` those that say which events count. `in_strategies` is
-    whether the model of strategies across levels may use it.
+    whether the model of strategies across levels may use it, and `of_order` whether it is about the
+    order of actions, which that model uses only if it adds something.
     """
 
     name: str
@@ -53,6 +55,7 @@ class Variable:
     reads: tuple[str, ...] = ()
     selected_by: tuple[str, ...] = ()
     in_strategies: bool = True
+    of_order: bool = False
 
 
 @dataclass(frozen=True)
@@ -135,6 +138,16 @@ class Attempts:
             events=self.events.take(rows),
             trials=self.trials[rows],
         )
+
+    def on(self, names: Sequence[str]) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """`values` and `trials` for the variables `names`. One that does not occur here is 0."""
+        columns = [self.columns.get(name, len(self.variables)) for name in names]
+        wider = (len(self.table), len(self.variables) + 1)
+        values, trials = (
+            sparse.csr_array((m.data, m.indices, m.indptr), wider)
+            for m in (self.values, self.trials)
+        )
+        return values[:, columns], trials[:, columns]
 
     @cached_property
     def rows(self) -> dict[str, np.ndarray]:

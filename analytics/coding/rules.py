@@ -67,7 +67,11 @@ class RuleCoder:
         return re.sub(r"\{(name|value|n)\}", lambda found: parts[found[1]], template)
 
     def variable(self, name: str, family: str, kind: Kind, **more: Any) -> Variable:
-        return Variable(name, self.rule.name, family, kind, selected_by=self.selected_by, **more)
+        more |= {
+            "selected_by": self.selected_by,
+            "of_order": self.rule.kind in ("first", "sequence"),
+        }
+        return Variable(name, self.rule.name, family, kind, **more)
 
     def check_size(self, variables: int) -> None:
         fix = "Use a pattern, a condition or fewer columns to make fewer."

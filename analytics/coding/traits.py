@@ -15,7 +15,7 @@ from analytics.recipe import VariableRule
 def with_traits(log: Log, rules: Sequence[VariableRule], notes: list[str]) -> pd.DataFrame:
     """Return `log.students` with each student's first known value of the rules' columns."""
     students, student = log.students.copy(), log.events["student"].cat.codes.to_numpy()
-    for rule, name in ((rule, name) for rule in rules for name in rule.columns):
+    for rule, name in [(own, name) for own in rules for name in own.columns]:
         if not log.table.has([name]):
             notes.append(f'The log has no column "{name}", so students are not compared by it.')
         elif name not in students:

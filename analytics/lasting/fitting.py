@@ -7,7 +7,7 @@ import numpy as np
 
 from analytics.lasting import answers_kernel, rates_kernel
 from analytics.lasting.model import Scorer, padded
-from analytics.lasting.panel import NEW_LEVEL, Panel
+from analytics.lasting.panel import NEW_LEVEL, RETRY, Panel
 from analytics.lasting.questions import NUMBER, Questions
 from analytics.lasting.rates_kernel import Terms
 from analytics.lasting.results import Model
@@ -40,7 +40,8 @@ class Fit:
     """A model being fitted to a panel. Its methods change it in place.
 
     With `prior` the terms are shrunk, and every likelihood leaves the attempt itself out. `known`
-    marks the levels that count so far, or is None for all; `learning` is whether rho may change.
+    marks the levels that count so far, or is None for all; `learning` and `twinning` are whether
+    rho and the twins may change.
     """
 
     def __init__(
@@ -56,6 +57,7 @@ class Fit:
         self.weights = np.ones(panel.students) if weights is None else weights
         self.known: np.ndarray | None = None
         self.learning, self.passes, self.log_likelihood = prior, 0, -np.inf
+        self.twinning = True
         self.scorer = Scorer(panel, questions, self.k)
         self._cells = (questions.asked, questions.forms == NUMBER)
         self._counts = np.zeros((3, *self.scorer.tables.shape[1:]))
@@ -103,14 +105,33 @@ class Fit:
         return self
 
     def copy(self, weights: np.ndarray | None = None) -> "Fit":
-        """The same fit to carry on from, with students weighted anew if asked."""
+        """The same fit to carry on from."""
         return Fit(self.panel, self.questions, self.prior, deepcopy(self.state), weights)
+
+    def reweighted(self, weights: np.ndarray) -> "Fit":
+        """The same fit to carry on from, with each student counted as often as `weights` says."""
+        fit = self.copy(weights)
+        fit.scorer.played, fit.scorer.emitted = (
+            self.scorer.played.copy(),
+            self.scorer.emitted.copy(),
+        )
+        fit._gather(self.scorer.members, self.state.lapses)
+        fit.learning = fit.twinning = False  # slow, and they hardly move
+        return fit
+
+    def lapsing(self, lapses: bool) -> "Fit":
+        """The same fit to carry on from, with lapses or without."""
+        fit = self.copy()
+        fit.state.lapses = first_lapses(self.k) if lapses else None
+        return fit
 
     def on(self, panel: Panel) -> "Fit":
         """The same model to carry on from, with other students."""
         blank = padded(np.zeros((len(panel.level), self.k)))
         kept = deepcopy((self.state.terms, self.state.first, self.state.moves, self.state.lapses))
         fit = Fit(panel, self.questions, self.prior, State(*kept, blank, blank.copy()))
+        if not self.panel.step.any():
+            fit.state.moves[RETRY] = sticky(self.k, _FIRST_STAY)
         fit.scorer.tables[:2] = self.scorer.tables[:2]
         fit._expect()
         return fit
@@ -133,6 +154,22 @@ class Fit:
     def model(self) -> Model:
         state, rates = self.state, self.scorer.tables[0, :, : self.k].copy()
         return Model(rates, state.terms.variance.copy(), state.first, state.moves, state.lapses)
+
+    def parameters(self) -> float:
+        """Count the parameters, each shrunk one by the share of it that the data decide."""
+        terms, k, number = self.state.terms, self.k, self._cells[1]
+        steps = 1 + self.panel.step.any()
+        chain = k - 1 + steps * k * (k - 1) * (1 + (self.state.lapses is not None))
+        count = chain + k * (len(number) + number.sum())
+        if not len(terms.rho):
+            return float(count)
+        asked, n = self.questions.asked, self._counts[1, :, :k]
+        rates, behind = self.scorer.tables[:2, :, :k]
+        own = (n / behind).sum(axis=1)
+        known = np.where(number[asked, None], n / terms.variance[asked], n * rates * (1 - rates))
+        level = 1 - 1 / (1 + known.sum(axis=1) * terms.spread[asked])
+        by_question = np.bincount(asked, own + level * (1 - own / k), len(number))
+        return float(count + (by_question - 1).clip(0).sum())
 
     def lasting(self) -> np.ndarray:
         """Per student, how much better their past foretells each new level than the level does.
@@ -161,7 +198,7 @@ class Fit:
         self._tally()
         if len(terms.rho):
             rates_kernel.update_terms(self._counts, *self._cells, terms, self.learning)
-        if len(terms.twins) and self.passes % _TWINS_EVERY == 0:
+        if self.twinning and len(terms.twins) and self.passes % _TWINS_EVERY == 0:
             rates_kernel.update_twins(self._counts, self.questions.starts, *self._cells, terms)
         self._smooth()
 

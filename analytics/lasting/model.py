@@ -1,13 +1,15 @@
 """A fitted model, and scoring attempts with it."""
 
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import gammaln
 
 from analytics.clustering.kernels import LANES
 from analytics.lasting import answers_kernel, chain_kernel
 from analytics.lasting.panel import Panel
-from analytics.lasting.questions import NUMBER, YES_NO, Questions
+from analytics.lasting.questions import NUMBER, OUT_OF, YES_NO, Questions
 from analytics.lasting.results import Model
 
 
@@ -39,6 +41,15 @@ class Scorer:
         self.tables = np.zeros((5, len(forms), wide))
         self.tables[0], self.tables[1] = 0.5, 1.0
         self.tables[4, self._number] = -1.0
+
+    def with_steps(self, step: np.ndarray, one_by_one: bool) -> "Scorer":
+        """A scorer of the same likelihoods with other kinds of step; if asked, a pattern each."""
+        other = copy(self)
+        other.panel, other.members = self.panel._replace(step=step), self.members.copy()
+        if one_by_one:
+            other.emitted = self.emitted[self.panel.pattern]
+            other.panel = other.panel._replace(pattern=np.arange(len(step)))
+        return other
 
     def answers(self, variance: np.ndarray, own: np.ndarray | None = None) -> None:
         """Set `played` and `scale` from the rates in `tables[0]`."""
@@ -110,3 +121,18 @@ def decode(model: Model, questions: Questions, panel: Panel) -> Decoded:
     so_far = scorer.members[:, : model.k].copy()
     scorer.backward(model.moves, np.ones(panel.students))
     return Decoded(scorer.members[:, : model.k], so_far, scorer.log_chance)
+
+
+def constant(questions: Questions, panel: Panel) -> float:
+    """The part of the log-likelihood that no parameter changes.
+
+    That is binomial coefficients, and what puts numbers back on their own scale.
+    """
+    times = np.repeat(np.bincount(panel.pattern, minlength=len(panel.level)), np.diff(panel.bounds))
+    asked = questions.asked[panel.cell]
+    counted, number = (np.flatnonzero(questions.forms[asked] == form) for form in (OUT_OF, NUMBER))
+    n, yes = panel.trials[counted].astype(float), panel.yes[counted]
+    ways = gammaln(n + 1) - gammaln(yes + 1) - gammaln(n - yes + 1)
+    shift, center, scale = (questions.field(f)[asked[number]] for f in ("shift", "center", "scale"))
+    stretch = np.log(scale) + np.where(np.isnan(shift), 0, panel.yes[number] * scale + center)
+    return float((times[counted] * ways).sum() - (times[number] * stretch).sum())

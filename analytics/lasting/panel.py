@@ -55,11 +55,14 @@ class Panel(NamedTuple):
         per_answer = (self.cell[answers], self.yes[answers], self.trials[answers])
         return Panel(starts, pattern, self.step[rows], *per_pattern, *per_answer)
 
-    def in_own_order(self) -> np.ndarray:
-        """Students sorted by what they did, so that neither ids nor rows decide any sum or draw."""
+    def own_order(self) -> np.ndarray:
+        """Students shuffled by what they did, so that their ids decide no sum and no draw."""
         turn = np.arange(len(self.pattern)) - self.starts[self.student]
         marks = np.sin(self.pattern * 12.9898 + turn * 78.233)
-        return np.argsort(np.add.reduceat(marks, self.starts[:-1]), kind="stable")
+        return np.argsort(np.add.reduceat(marks, self.starts[:-1]) * 1e3 % 1, kind="stable")
+
+    def in_own_order(self) -> "Panel":
+        return self.of(self.own_order())
 
 
 def spans(bounds: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -115,7 +118,7 @@ def _answers(
     trials: np.ndarray,
     width: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Return a panel's bounds, cell, yes and trials, from two sparse patterns x variables tables."""
+    """Return a panel's bounds, cell, yes and trials, from two sparse patterns x variables."""
     room = 0
     for own in level:
         room += starts[own + 1] - starts[own]

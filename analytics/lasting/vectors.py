@@ -10,13 +10,14 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
-from numba.extending import intrinsic, lower_builtin, models, register_model
+from numba.extending import lower_builtin, models, register_model
 
 from analytics.clustering.kernels import LANES
 
 _VECTOR, _LANE = ir.VectorType(ir.DoubleType(), LANES), ir.IntType(32)
+intrinsic: Any = extending.intrinsic  # its stubs would count the typing context as an argument
 _FLAGS = ("contract", "nsz")
 
 

@@ -66,7 +66,7 @@ def _worth_keeping(p: Profile) -> bool:
 
 
 def _from_actions(roles: Proposer, details: Sequence[str], notes: list[str]) -> list[VariableRule]:
-    """Whether each action was taken, for clusters; and for strategies, what travels between levels."""
+    """For clusters, whether each action was taken; for strategies, what travels between levels."""
     columns = (*roles.columns("action"), *details) if details else ()
     name = " / ".join(columns) or "actions"
     if details:

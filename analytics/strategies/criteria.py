@@ -1,11 +1,14 @@
 """Each cluster's mean on an outside criterion, with an interval over students (Figure 19)."""
 
+from typing import TypeVar
+
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
 COLUMNS = ["mean", "low", "high", "attempts", "students"]
 SHUFFLES = 999
+Shares = TypeVar("Shares", np.ndarray, pd.Series)
 
 
 def mean_intervals(values: np.ndarray, students: np.ndarray, groups: np.ndarray) -> pd.DataFrame:
@@ -24,10 +27,7 @@ def mean_intervals(values: np.ndarray, students: np.ndarray, groups: np.ndarray)
     variance = (residual**2).groupby("group", observed=True).sum() / n**2 * m / (m - 1)
     if rows["value"].isin((0, 1)).all():
         size = (mean * (1 - mean) / variance).where(variance > 0, m).clip(upper=n)
-        z2 = 1.959964**2
-        centre = (mean + z2 / (2 * size)) / (1 + z2 / size)
-        half = np.sqrt(z2 * (mean * (1 - mean) / size + z2 / (4 * size**2))) / (1 + z2 / size)
-        low, high = (centre - half).clip(0, mean), (centre + half).clip(mean, 1)
+        low, high = wilson(mean, size, 1.959964)
     else:
         half = stdtrit(m - 1, 0.975) * np.sqrt(variance)
         low, high = mean - half, mean + half
@@ -54,3 +54,11 @@ def difference_p(values: np.ndarray, students: np.ndarray, groups: np.ndarray, s
     bar = spread(centred) * (1 - 1e-9) - 1e-12
     reached = sum(spread(rng.permutation(centred)) >= bar for _ in range(SHUFFLES))
     return (1 + reached) / (1 + SHUFFLES)
+
+
+def wilson(share: Shares, size: Shares, z: float) -> tuple[Shares, Shares]:
+    """Return Wilson's interval for a share of `size` trials."""
+    z2 = z**2
+    centre = (share + z2 / (2 * size)) / (1 + z2 / size)
+    half = np.sqrt(z2 * (share * (1 - share) / size + z2 / (4 * size**2))) / (1 + z2 / size)
+    return (centre - half).clip(0, share), (centre + half).clip(share, 1)

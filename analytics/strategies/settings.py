@@ -17,7 +17,7 @@ def _setting(default: Any, title: str, help: str, low: float, high: float) -> An
 
 @dataclass(frozen=True)
 class Settings:
-    """How levels are clustered.
+    """How levels are clustered, and strategies followed across them.
 
     Each field's metadata has a `title` and a `help` sentence; a number's has a `min` and a `max`,
     and a word's has its `choices`.
@@ -95,6 +95,12 @@ class Settings:
     )
     resamples: int = _setting(
         20, "Resamples", "How often students are redrawn to measure stability.", 1, 1000
+    )
+    strategies: int = _setting(
+        0, "Strategies", "How many strategies to follow across levels. 0 lets the data say.", 0, 16
+    )
+    max_strategies: int = _setting(
+        8, "Most strategies", "The most strategies that are tried. 1 looks for none.", 1, 16
     )
 
     def __post_init__(self) -> None:

@@ -85,10 +85,14 @@ def judge(
             ratio = np.mean(members[holdout] == c) / max(np.mean(members[~holdout] == c), 1e-9)
             mild["its size differs among held-out students"] = not 1 / 3 <= ratio <= 3
             mild["held-out students do not confirm it"] = not placed.holdout_p <= HOLDOUT_ALPHA
-        trust = "weak" if any(grave.values()) else "tentative" if any(mild.values()) else "solid"
-        doubts = tuple(doubt for doubt, holds in (grave | mild).items() if holds)
-        clusters.append(Cluster(float(steady), float(agreement), trust, doubts))
+        clusters.append(Cluster(float(steady), float(agreement), *verdict(grave, mild)))
     return tuple(clusters)
+
+
+def verdict(grave: dict[str, bool], mild: dict[str, bool]) -> tuple[str, tuple[str, ...]]:
+    """The trust word and the doubts that hold: any grave one is weak, any mild one tentative."""
+    trust = "weak" if any(grave.values()) else "tentative" if any(mild.values()) else "solid"
+    return trust, tuple(doubt for doubt, holds in (grave | mild).items() if holds)
 
 
 def _agreement(fit: LevelFit, solution: Solution) -> np.ndarray:

@@ -1,0 +1,257 @@
+"""From coded attempts to strategies: the check, the search, the choice, and those in use."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import entr
+
+from analytics.coding.attempts import Attempts
+from analytics.lasting import persistence
+from analytics.lasting.associations import associations
+from analytics.lasting.choosing import WORTHWHILE, choose
+from analytics.lasting.covariates import covariates
+from analytics.lasting.find_questions import find_questions
+from analytics.lasting.fitting import Fit, row_shares
+from analytics.lasting.model import constant, decode, scorer_for
+from analytics.lasting.panel import NEW_LEVEL, Panel, make_panel, spans
+from analytics.lasting.questions import Questions
+from analytics.lasting.resampling import resample
+from analytics.lasting.results import Association, Members, Model, Strategies, StrategyFit
+from analytics.lasting.search import Search, tolerance
+from analytics.lasting.trust import judge, ranked
+from analytics.strategies.settings import Settings
+from analytics.tasks import task_seed
+from analytics.wording import count, p_text
+
+NONE_LASTS = "No strategy lasts across levels"
+FEWEST_STUDENTS = 10
+_PASSES, _PASSES_IF_UNUSED = 60, 8
+_ORDER_ERRORS = 3.0
+"""What came first and what follows what repeat the counts. They are used only if what lasts is
+this many standard errors more with them."""
+_MOST_TESTED = 60_000  # attempts, for associations
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    """All that finding strategies needs. `holdout` marks students, in the order of their codes."""
+
+    attempts: Attempts
+    holdout: np.ndarray
+    settings: Settings
+    left_out: Mapping[str, str]
+    telling: Sequence[Sequence[str]] = ()
+
+    def seed(self, name: str) -> int:
+        return task_seed(self.settings.seed, "strategies", name)
+
+
+def find_strategies(game: Game) -> Strategies:
+    """Learn from the training students alone, then give every attempt a strategy."""
+    attempts, settings = game.attempts, game.settings
+    if settings.max_strategies < 2:
+        return Strategies()
+    training = attempts.table[~game.holdout[attempts.table["student"].cat.codes]]
+    travellers = (training.groupby("student", observed=True)["level"].nunique() > 1).sum()
+    if travellers < FEWEST_STUDENTS:
+        return Strategies(
+            f"Strategies cannot be followed: {count(travellers, 'student')} to learn from played "
+            f"more than one level, and it takes {FEWEST_STUDENTS}."
+        )
+    usable = [v for v in attempts.variables if v.in_strategies and v.name not in game.left_out]
+    tried = [_Trial(game, [variable.name for variable in usable])]
+    if not len(tried[0].panel.cell):
+        return Strategies("Strategies cannot be followed: no variable varies between attempts.")
+    p_value = tried[0].search.persistence_p()
+    if p_value > persistence.ALPHA and not settings.strategies:
+        reason = (
+            f"{NONE_LASTS}: students are no more like themselves from level to level than when "
+            f"each level's attempts are dealt to others ({p_text(p_value)})."
+        )
+        return Strategies(reason, p_value)
+    counted = [variable.name for variable in usable if not variable.of_order]
+    if 0 < len(counted) < len(usable) and len((plain := _Trial(game, counted)).panel.cell):
+        tried.insert(0, plain)
+    for trial in tried:
+        trial.choose()
+    error = np.sqrt(sum(trial.lasting.var() * len(trial.lasting) for trial in tried))
+    rise = tried[-1].lasting.sum() - tried[0].lasting.sum()
+    best = tried[-1] if rise > _ORDER_ERRORS * error else tried[0]
+    return best.strategies(p_value)
+
+
+def scored(frozen: Strategies, attempts: Attempts, telling: Sequence[Sequence[str]]) -> Strategies:
+    """Give other students' attempts the frozen strategies. Variables and levels go by name."""
+    if not frozen.k or frozen.questions is None:
+        return frozen
+    panel = _panel(attempts, frozen.variables, frozen.levels, frozen.questions)
+    found = _associations(frozen.model, frozen.questions, panel, attempts, telling)
+    return replace(
+        frozen, members=_members(frozen.model, frozen.questions, panel), associations=found
+    )
+
+
+class _Trial:
+    """The search with one set of variables."""
+
+    def __init__(self, game: Game, names: Sequence[str]) -> None:
+        attempts, self.game = game.attempts, game
+        rows = np.flatnonzero(~game.holdout[attempts.table["student"].cat.codes])
+        values = attempts.values[rows]
+        # What only holdout students did or played, and the order that they suggest, plays no part.
+        seen = {attempts.variables[j].name for j in np.unique(values.indices[abs(values.data) > 0])}
+        self.variables = tuple(name for name in names if name in seen)
+        self.levels = _training_levels(attempts, rows)
+        columns = [attempts.columns[name] for name in self.variables]
+        level = _level_numbers(attempts, self.levels)[rows]
+        variables = [attempts.variables[j] for j in columns]
+        self.questions = find_questions(values[:, columns], variables, level, len(self.levels))
+        self.everyone = _panel(attempts, self.variables, self.levels, self.questions)
+        self.panel = self.everyone.of(np.flatnonzero(~game.holdout)).in_own_order()
+        if len(self.panel.cell):
+            self.search = Search(self.panel, self.questions, game.seed("search"))
+
+    def choose(self) -> None:
+        self.chosen, self.verdicts = choose(self.search, self.game.settings.max_strategies)
+        self.lasting = self.search.at(self.chosen).lasting()
+
+    def strategies(self, p_value: float) -> Strategies:
+        game, questions = self.game, self.questions
+        k = game.settings.strategies or self.chosen
+        self.search.at(k)
+        held = self.everyone.of(np.flatnonzero(game.holdout)) if game.holdout.any() else None
+        fits, verdicts = [], [*self.verdicts, *["not tried by the rule"] * len(self.search.fits)]
+        for found, verdict in zip(self.search.fits, verdicts, strict=False):
+            passes = _PASSES if found.k in (k, self.chosen) else _PASSES_IF_UNUSED
+            fit = found.on(self.panel).settle(passes, tolerance(self.panel))
+            order = _in_order_of_play(fit)
+            gain = float(found.lasting().sum() / len(found.panel.pattern))
+            fits.append(_figures(fit, fit.model().reordered(order), gain, held, verdict))
+            if fit.k == k:
+                used, used_order = fit, order
+        result = Strategies(
+            "", p_value, self.variables, self.levels, questions, tuple(fits), self.chosen
+        )
+        if k == 1:
+            by_rule = (
+                f"{NONE_LASTS}: no two strategies foretell a student's next level better than one."
+            )
+            return replace(
+                result, reason=by_rule if self.chosen == 1 else "Strategies are turned off."
+            )
+        model = fits[k - 1].model
+        again = resample(used, game.seed("resample"))
+        both = (slice(None), used_order[:, None], used_order)
+        members = _members(model, questions, self.everyone)
+        passed = p_value <= persistence.ALPHA
+        ranks, ranked_by = ranked(game.attempts, members.chances, game.holdout)
+        return replace(
+            result,
+            reason=self._reason(k),
+            strategies=judge(
+                fits[k - 1], questions, self.panel, held, again.stability[used_order], passed
+            ),
+            members=members,
+            low=again.low[both],
+            high=again.high[both],
+            associations=_associations(
+                model, questions, self.everyone, game.attempts, game.telling
+            ),
+            ranks=ranks,
+            ranked_by=ranked_by,
+        )
+
+    def _reason(self, k: int) -> str:
+        if k != self.chosen:
+            ruled = count(self.chosen, "strategy", "strategies") if self.chosen > 1 else "none"
+            return f"The number of strategies was set by the user; the rule chooses {ruled}."
+        return (
+            f"{k} strategies hold what lasts from level to level: a further one would have to add "
+            f"{WORTHWHILE:.1%} to that, by more than chance, and last itself."
+        )
+
+
+def _training_levels(attempts: Attempts, rows: np.ndarray) -> tuple[str, ...]:
+    """The levels that training students played, by when they usually did."""
+    table = attempts.table.iloc[rows]
+    turn = table.drop_duplicates(["student", "level"]).groupby("student", observed=True).cumcount()
+    usual = turn.groupby(table["level"].astype(str)).mean().round(9)
+    return tuple(usual.sort_values(kind="stable").index)
+
+
+def _level_numbers(attempts: Attempts, levels: Sequence[str]) -> np.ndarray:
+    place = {name: number for number, name in enumerate(levels)}
+    numbers = np.array([place.get(name, len(levels)) for name in attempts.levels], np.int64)
+    return numbers[attempts.table["level"].cat.codes]
+
+
+def _panel(
+    attempts: Attempts, variables: Sequence[str], levels: Sequence[str], questions: Questions
+) -> Panel:
+    student, level = (attempts.table[name].cat.codes.to_numpy() for name in ("student", "level"))
+    retry = np.append(False, (np.diff(student) == 0) & (np.diff(level) == 0))
+    starts = np.searchsorted(student, np.arange(int(student.max()) + 2))
+    values, trials = attempts.on(variables)
+    return make_panel(questions, values, trials, starts, _level_numbers(attempts, levels), retry)
+
+
+def _in_order_of_play(fit: Fit) -> np.ndarray:
+    """Number strategies by how early in a student's play they come, whatever their outcomes."""
+    panel, student = fit.panel, fit.panel.student
+    turn = (np.arange(len(student)) - panel.starts[student] + 0.5) / np.diff(panel.starts)[student]
+    return np.argsort(turn @ fit.members / (fit.members.sum(axis=0) + 1e-9), kind="stable")
+
+
+def _figures(fit: Fit, model: Model, gain: float, held: Panel | None, verdict: str) -> StrategyFit:
+    panel, questions = fit.panel, fit.questions
+    decoded, n = decode(model, questions, panel), len(panel.pattern)
+    entropy = 1 - entr(decoded.members).sum() / (n * np.log(model.k)) if model.k > 1 else np.nan
+    held_out = afresh = np.nan
+    if held is not None:
+        scorer, fixed = scorer_for(model, questions, held), constant(questions, held)
+        shares = row_shares(
+            np.array([decoded.members[panel.step == s].sum(axis=0) + 1e-9 for s in (0, 1)])
+        )
+        anew = (
+            np.log((scorer.emitted[:, : model.k] * shares[held.retry]).sum(axis=1)) + scorer.scale
+        )
+        held_out = (scorer.log_chance.sum() + fixed) / len(held.pattern)
+        afresh = (anew[held.pattern].sum() + fixed) / len(held.pattern)
+    likelihood = decoded.log_chance.sum() + constant(questions, panel)
+    return StrategyFit(
+        model=model,
+        attempts=n,
+        log_likelihood=float(likelihood),
+        parameters=fit.parameters(),
+        entropy=float(entropy),
+        gain=gain,
+        held_out=float(held_out),
+        held_out_afresh=float(afresh),
+        shares=decoded.members[panel.step == NEW_LEVEL].mean(axis=0),
+        verdict=verdict,
+    )
+
+
+def _members(model: Model, questions: Questions, panel: Panel) -> Members:
+    decoded = decode(model, questions, panel)
+    so_far, sure = decoded.so_far.argmax(axis=1), decoded.so_far.max(axis=1)
+    return Members(
+        decoded.members.astype(np.float32), so_far.astype(np.int8), sure.astype(np.float32)
+    )
+
+
+def _associations(
+    model: Model,
+    questions: Questions,
+    panel: Panel,
+    attempts: Attempts,
+    telling: Sequence[Sequence[str]],
+) -> tuple[Association, ...]:
+    """Test all students, or as many of a very large study as `_MOST_TESTED` allows."""
+    order = panel.own_order()
+    order = order[
+        np.diff(panel.starts)[order].cumsum() <= max(_MOST_TESTED, np.diff(panel.starts).max())
+    ]
+    rows = spans(panel.starts, order)[1]
+    return associations(model, questions, panel.of(order), covariates(attempts, rows, telling))
