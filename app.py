@@ -10,6 +10,7 @@ PAGES = Path(__file__).resolve().parent / "pages"
 MENU = {
     "": [("home", "Start", "home")],
     "Data": [("log", "Log", "upload_file"), ("variables", "Variables", "tune")],
+    "Across levels": [("strategies", "Strategies", "route")],
     "Clusters": [
         ("tune", "Tune", "instant_mix"),
         ("agreement", "Agreement", "handshake"),
@@ -30,7 +31,7 @@ MENU = {
     ],
     "Test and share": [("lab", "Simulation lab", "science"), ("export", "Export", "download")],
 }
-TEACHERS_MENU = ("transition_map", "classroom", "student", "profiles", "export")
+TEACHERS_MENU = ("transition_map", "classroom", "student", "strategies", "profiles", "export")
 
 
 def main() -> None:

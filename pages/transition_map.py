@@ -16,7 +16,7 @@ study = analysis.require_study()
 whole = session.cohort(study)
 lead = st.container()
 
-controls = st.columns([3, 3, 3, 4])
+controls = st.columns([3, 3, 2.6, 2.6, 3.4])
 with controls[0]:
     entries = [students.group_picker(whole)]
 with controls[1]:
@@ -24,26 +24,36 @@ with controls[1]:
 entries += [other] if other != students.EVERYONE else []
 which = widgets.kept(
     controls[2].segmented_control,
-    "Attempt at each level",
+    "Try at each level",
     "which",
     options=["first", "last"],
     format_func=str.capitalize,
     required=True,
 )
+by = transitions.usual_bands(whole)
+if by == "strategy":
+    by = widgets.kept(
+        controls[3].segmented_control,
+        "Group by",
+        "bands",
+        options=["strategy", "label"],
+        format_func={"strategy": "Strategy", "label": "Result"}.get,
+        required=True,
+    )
 cohorts = [
     students.group_cohort(whole, *pair) for pair in zip(entries, ("group", "other"), strict=False)
 ]
 walks = session.memo(
     "paths",
-    (cohorts, which),
-    lambda: transitions.aligned([transitions.paths(c, which) for c in cohorts]),
+    (cohorts, which, by),
+    lambda: transitions.aligned([transitions.paths(c, which, by) for c in cohorts]),
 )
 notes = session.memo("callouts", walks, lambda: [callouts(walked) for walked in walks])
-with controls[3]:
+with controls[4]:
     follow = map_parts.followed(cohorts)
 with lead:
     text.finding(findings.map_finding(walks[0]))
-    if not study.clustered and session.own_class() is None:
+    if not study.clustered and by == "label" and session.own_class() is None:
         st.info(text.md(findings.study_finding(study)))
 
 columns = walks[0].columns
@@ -69,10 +79,10 @@ for i, (side, found) in enumerate(zip(st.columns(len(maps)), maps, strict=True))
         widgets.clickable(figure, map_parts.chart_key(i), map_parts.selector(i, found), "The map")
         text.lines(lettered(notes[i]))
 st.caption(
-    "Each block is a group of students who played alike, and ribbons show where they went next. "
-    "Click a block to see who is in it."
+    f"{findings.map_caption(walks[0])} Click a block to see who is in it."
     + bool(follow) * " On a student's line, ● is solved, ◆ with help, ▲ on another try, ✕ never."
-    + (last - first >= transitions.DETAILED_COLUMNS) * " Show fewer levels to see single clusters."
+    + (by == "label" and last - first >= transitions.DETAILED_COLUMNS)
+    * " Show fewer levels to see single clusters."
 )
 if selected and st.session_state.pop("opened", False):
     map_parts.detail(study, maps[selected[0]], selected[1])
@@ -82,7 +92,7 @@ if "detectors" in study.evidence:
 
     beside_map(study, cohorts[0], columns[first : last + 1])
 
-if len(walks[0].moves[0]) and (folded := widgets.folded("From label to label")):
+if by == "label" and len(walks[0].moves[0]) and (folded := widgets.folded("From label to label")):
     with folded:
         st.caption("Every move from one level to the next, over the whole game.")
         matrix = transitions.label_matrix(walks[0])

@@ -16,28 +16,29 @@ from analytics.charts.theme import (
     named_axis,
     plain,
 )
-from analytics.strategies.profiles import Profile
+from analytics.strategies.profiles import Profile, number_format
 
 MOST_BARS = 12
 SEEN = 0.02
 """Rates below this are shaded but not printed."""
 
 
-def profile_figure(profile: Profile, cluster: int) -> go.Figure:
+def profile_figure(profile: Profile, cluster: int, colour: str = "") -> go.Figure:
     """One cluster, numbered from 1. All clusters of a level share their axes."""
+    colour = colour or cluster_colour(cluster)
     rule = profile.grid.rule if profile.grid else None
     on_grid = np.array([bool(v.cell) and v.rule == rule for v in profile.variables])
     others = np.flatnonzero(~on_grid & [not v.left_out for v in profile.variables])
     telling = np.argsort(-np.abs(profile.contrast[:, others]).max(axis=0), kind="stable")
     rows = np.sort(others[telling[:MOST_BARS]])
-    traces, x_bars, y_bars = _bars(profile, cluster, rows)
+    traces, x_bars, y_bars = _bars(profile, cluster, rows, colour)
     bars = 40 + 22 * len(rows) if len(rows) else 0
     layout = {"xaxis": x_bars, "yaxis": y_bars, "showlegend": False}
     margin = {"t": 6, "b": 36}
     if not on_grid.any():
         return figure(traces, bars + 20, margin=margin, **layout)
 
-    cells, x_grid, y_grid = _grid(profile, cluster, np.flatnonzero(on_grid))
+    cells, x_grid, y_grid = _grid(profile, cluster, np.flatnonzero(on_grid), colour)
     grid = 70 + 30 * min(len(y_grid["tickvals"]) + 1, 12)
     y_bars["domain"] = [0, max(bars - 40, 1) / (bars + grid - 40)]
     y_bars["visible"] = x_bars["visible"] = bool(bars)
@@ -47,16 +48,18 @@ def profile_figure(profile: Profile, cluster: int) -> go.Figure:
     )
 
 
-def _bars(profile: Profile, cluster: int, rows: np.ndarray) -> tuple[list[Trace], Trace, Trace]:
+def _bars(
+    profile: Profile, cluster: int, rows: np.ndarray, colour: str
+) -> tuple[list[Trace], Trace, Trace]:
     """Rates against the level's; a numeric mean is drawn against the largest cluster mean."""
     variables = [profile.variables[j] for j in rows]
     rates, base = profile.rates[cluster - 1, rows], profile.base[rows]
-    numeric = np.array([v.numeric for v in variables], dtype=bool)
+    numeric = np.array([number_format(v) != ".0%" for v in variables], dtype=bool)
     largest = np.nan_to_num(np.abs(profile.rates[:, rows])).max(axis=0, initial=1e-12)
     scale = np.where(numeric, largest, 1)
     forms = np.where(numeric, ".3g", ".0%")
     hover = [
-        f"{plain(v.name)}<br>this cluster: {rate:{form}}<br>whole level: {usual:{form}}"
+        f"{plain(v.said)}<br>these attempts: {rate:{form}}<br>all attempts: {usual:{form}}"
         for v, rate, usual, form in zip(variables, rates, base, forms, strict=True)
     ]
     shared = {"y": list(range(len(rows))), "hovertext": hover, "hoverinfo": "text"}
@@ -64,7 +67,7 @@ def _bars(profile: Profile, cluster: int, rows: np.ndarray) -> tuple[list[Trace]
         "type": "bar",
         "orientation": "h",
         "x": rates / scale,
-        "marker": {"color": faded(cluster_colour(cluster), 0.85)},
+        "marker": {"color": faded(colour, 0.85)},
     }
     figures = {
         "type": "scatter",
@@ -79,7 +82,7 @@ def _bars(profile: Profile, cluster: int, rows: np.ndarray) -> tuple[list[Trace]
     usual = {"type": "scatter", "mode": "markers", "x": base / scale, "marker": tick}
     low = -1.05 if (profile.rates[:, rows] < 0).any() else 0
     x_axis = axis(range=[low, 1.4], showticklabels=False, showgrid=False, fixedrange=True)
-    y_axis = named_axis([v.name for v in variables], range=[len(rows) - 0.5, -0.5], fixedrange=True)
+    y_axis = named_axis([v.said for v in variables], range=[len(rows) - 0.5, -0.5], fixedrange=True)
     return [bar | shared, usual | shared, figures | shared], x_axis, y_axis
 
 
@@ -95,7 +98,9 @@ def _places(values: set[str], pivot: float | None = None) -> list[str]:
     return [str(n) for n in range(min(numbers), max(numbers) + 1)]
 
 
-def _grid(profile: Profile, cluster: int, columns: np.ndarray) -> tuple[list[Trace], Trace, Trace]:
+def _grid(
+    profile: Profile, cluster: int, columns: np.ndarray, colour: str
+) -> tuple[list[Trace], Trace, Trace]:
     assert profile.grid
     cells = {j: cell for j in columns if (cell := profile.variables[j].cell)}
     xs = _places({x for x, _ in cells.values()}, profile.grid.pivot)
@@ -104,7 +109,7 @@ def _grid(profile: Profile, cluster: int, columns: np.ndarray) -> tuple[list[Tra
     rates = np.zeros((len(ys), len(xs)))
     for j, (x, y) in cells.items():
         rates[ys.index(y), xs.index(x)] = profile.rates[cluster - 1, j]
-    colour, where = cluster_colour(cluster), {"xaxis": "x2", "yaxis": "y2"}
+    where = {"xaxis": "x2", "yaxis": "y2"}
     traces = [
         {
             "type": "heatmap",

@@ -21,6 +21,10 @@ CLUSTERS = (
     *("#5b8fc7", "#ee7733", "#44aa99", "#cc6677", "#ddcc77"),
     *("#bb66aa", "#88ccee", "#999933", "#9988dd", "#aa7744"),
 )
+STRATEGIES = (
+    *("#e69f00", "#56b4e9", "#cc79a7", "#2fb58c", "#a79be0"),
+    *("#ddcc77", "#e8825a", "#88ccbb", "#b08a5e", "#7f9fd6"),
+)
 TONES = {
     "good": ("#009e73", "#44aa66", "#117755"),
     "helped": ("#56b4e9", "#4477aa", "#88ccee"),
@@ -92,6 +96,11 @@ def cluster_colour(cluster: int) -> str:
     return CLUSTERS[(cluster - 1) % len(CLUSTERS)]
 
 
+def strategy_colour(strategy: int) -> str:
+    """The colour of a strategy, numbered from 1."""
+    return STRATEGIES[(strategy - 1) % len(STRATEGIES)]
+
+
 def series_style(position: int) -> Trace:
     """Colour and marker of the nth series, so that colour is never the only cue.
 
@@ -109,6 +118,11 @@ def label_colours(bands: Mapping[str, str]) -> dict[str, str]:
         colours[label] = TONES[tone][taken[tone] % len(TONES[tone])]
         taken[tone] += 1
     return colours
+
+
+def strategy_colours(strategies: pd.DataFrame) -> dict[str, str]:
+    """Each strategy's colour, by its name in `Study.strategy_table`."""
+    return label_colours({}) | {name: strategy_colour(j) for j, name in strategies["name"].items()}
 
 
 def level_line(y: float, text: str) -> dict[str, Any]:

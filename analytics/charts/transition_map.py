@@ -20,6 +20,7 @@ from analytics.charts.theme import (
     named_axis,
     plain,
     series_style,
+    strategy_colours,
 )
 from analytics.recipe.labels import SKIPPED, STOPPED
 from analytics.strategies.callouts import Callout
@@ -27,12 +28,19 @@ from analytics.strategies.help import result_words
 from analytics.strategies.transitions import Paths, TransitionMap
 from analytics.wording import count
 
-HEIGHT, HEADER, GAP, NODE_WIDTH = 560, 22, 3, 0.26
+HEIGHT, HEADER, GAP, NODE_WIDTH = 560, 22, 3, 0.32
 """The map is laid out in pixels, so that headers and gaps suit any number of students."""
 THINNEST = 0.1
 """A ribbon of fewer pixels cannot be seen, and a huge cohort has hundreds of them."""
+_DIGITS = 60  # across all columns; with more, a count would be wider than its block
 _ALONG = np.linspace(0, 1, 9)
 _EASED = _ALONG**2 * (3 - 2 * _ALONG)
+
+
+def band_colours(paths: Paths) -> dict[str, str]:
+    cohort = paths.cohort
+    by_label = paths.by == "label"
+    return label_colours(cohort.bands) if by_label else strategy_colours(cohort.strategies)
 
 
 def band_layout(*maps: TransitionMap) -> tuple[pd.DataFrame, float]:
@@ -66,7 +74,7 @@ def map_figure(
     stacked = (nodes["height"] + GAP).groupby([nodes["step"], nodes["label"]], observed=True)
     starts = bands["top"].reindex(nodes["label"]).to_numpy() + HEADER
     nodes["top"] = starts + stacked.cumsum() - nodes["height"] - GAP
-    colours = label_colours(cohort.bands)
+    colours = band_colours(found.paths)
 
     shapes, notes = [], []
     for i, (label, band) in enumerate(bands.iterrows()):
@@ -79,13 +87,12 @@ def map_figure(
 
     first, last = found.first, found.first + len(found.columns) - 1
     clustered = set(cohort.clusters.index.get_level_values("level"))
-    names = [
-        name if cohort.free_order or name in clustered else f"{name} *" for name in found.columns
-    ]
+    starred = found.paths.by == "label" and not cohort.free_order
+    names = [f"{name} *" if starred and name not in clustered else name for name in found.columns]
     title = (
         "nth level played (coming back to a level counts again)" if cohort.free_order else "Level"
     )
-    if any(name.endswith(" *") for name in names):
+    if names != list(found.columns):
         title += "   (* not clustered: each attempt is labelled by itself)"
     x_axis = named_axis(names, title, range=[first - 0.4, last + 0.4], fixedrange=True)
     x_axis["tickvals"] = [first + tick for tick in x_axis["tickvals"]]
@@ -105,7 +112,6 @@ def map_figure(
         margin={"t": 60 if follow else 22},
         barmode="overlay",
         hovermode="closest",
-        uniformtext={"minsize": 13 if len(found.paths.columns) == 1 else 10, "mode": "hide"},
     )
 
 
@@ -189,35 +195,38 @@ def _nodes(
 
     def caption(node: pd.Series) -> str:
         if not alone:
-            return str(node.cluster or "") if node.height >= 12 else ""
+            fits = node.height >= 11 and len(found.columns) * len(str(node.students)) <= _DIGITS
+            return f"{node.students}" if fits else ""
         name = about[paths.columns[0], node.cluster]["name"] if node.cluster else node.label
         return f"{plain(name, 70)}: {count(node.students, 'student')}"
 
-    return [
-        {
-            "type": "bar",
-            "name": plain(label),
-            "x": own["step"].to_numpy(),
-            "base": own["top"].to_numpy(),
-            "y": own["height"].clip(lower=2).to_numpy(),
-            "width": 0.6 if alone else NODE_WIDTH,
-            "marker": {
-                "color": colours[str(label)],
-                "line": {"color": ACCENT, "width": np.where(own.index == selected, 3, 0)},
-            },
-            "unselected": {"marker": {"opacity": 1}},
-            "text": [caption(node) for node in own.itertuples()],
-            "textposition": "inside",
-            "textangle": 0,
-            "insidetextanchor": "middle",
-            "textfont": {"color": INK, "size": 13 if alone else 10},
-            "customdata": own.index.tolist(),
-            "hovertext": [hover(node) for node in own.itertuples()],
-            "hoverinfo": "text",
-            "showlegend": False,
-        }
-        for label, own in nodes.groupby("label", observed=True)
-    ]
+    def bars(own: pd.DataFrame, marker: Trace) -> Trace:
+        place = {"x": own["step"].to_numpy(), "base": own["top"].to_numpy()}
+        size = {"y": own["height"].to_numpy(), "width": 0.6 if alone else NODE_WIDTH}
+        steady = {"unselected": {"marker": {"opacity": 1}}, "showlegend": False}
+        return {"type": "bar", **place, **size, **steady, "marker": marker, "hoverinfo": "skip"}
+
+    nodes = nodes.assign(height=nodes["height"].clip(lower=2))
+    traces = [bars(nodes, {"color": [colours[label] for label in nodes["label"]]})]
+    if paths.by == "strategy" and nodes["failed"].any():
+        part = nodes["height"] * nodes["failed"] / nodes["students"]
+        lost = nodes.assign(top=nodes["top"] + nodes["height"] - part, height=part)[part > 0]
+        traces.append(bars(lost, {"color": "rgba(255,255,255,0.62)"}))
+    # A clear layer on top takes the clicks, and keeps the counts above the pale parts.
+    outline = {"color": ACCENT, "width": np.where(nodes.index == selected, 3, 0)}
+    labelled = {
+        "text": [caption(node) for node in nodes.itertuples()],
+        "textposition": "inside",
+        "textangle": 0,
+        "constraintext": "none",
+        "insidetextanchor": "middle",
+        "textfont": {"color": INK, "size": 13 if alone else 11},
+        "customdata": nodes.index.tolist(),
+        "hovertext": [hover(node) for node in nodes.itertuples()],
+        "hoverinfo": "text",
+        "hoverlabel": _HOVER_ONLY["hoverlabel"],
+    }
+    return [*traces, bars(nodes, {"color": "rgba(0,0,0,0)", "line": outline}) | labelled]
 
 
 def _followed(found: TransitionMap, nodes: pd.DataFrame, follow: Sequence[str]) -> list[Trace]:
@@ -245,6 +254,7 @@ def _followed(found: TransitionMap, nodes: pd.DataFrame, follow: Sequence[str]) 
                 "marker": {**style["marker"], "symbol": symbols, "size": 11, "line": outline},
                 "hovertext": [f"{plain(student)}: {word}" for word in words],
                 "hoverinfo": "text",
+                "customdata": visited.index.tolist(),  # a click on a mark opens its block
             }
         )
     return traces
@@ -266,7 +276,7 @@ def overview_figure(
     paths: Paths, callouts: Sequence[Callout] = (), window: tuple[int, int] | None = None
 ) -> go.Figure:
     """The share of students with each label in every column; the rest did not play it."""
-    counts, colours = paths.counts, label_colours(paths.cohort.bands)
+    counts, colours = paths.counts, band_colours(paths)
     everyone = len(paths.steps["student"].cat.categories)
     # One stepped area per label: a bar per column and label takes the browser far longer.
     edges = np.repeat(np.arange(len(counts) + 1) - 0.5, 2)[1:-1]

@@ -27,6 +27,12 @@ def check_between(name: str, value: Any, low: float, high: float) -> None:
         raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}.")
 
 
+def seed_from(random_state: Any) -> int:
+    if isinstance(random_state, Integral):
+        return int(random_state) % 2**32
+    return int(check_random_state(random_state).randint(2**31 - 1))
+
+
 class PatternClusterer(ClusterMixin, BaseEstimator):
     """Base of the estimators. A subclass defines `_cluster`, and `_assign` if it has no centres."""
 
@@ -44,7 +50,7 @@ class PatternClusterer(ClusterMixin, BaseEstimator):
         counted = slice(None) if weights.all() else weights > 0
         data, index = self._patterns(rows[counted], weights[counted])
         self.notes_: list[str] = []
-        clusters = self._cluster(data, self._seed())
+        clusters = self._cluster(data, seed_from(self.random_state))
         self.n_clusters_ = int(clusters.labels.max()) + 1
         self.labels_ = np.empty(len(rows), dtype=np.int64)
         self.labels_[counted] = clusters.labels[index]
@@ -70,11 +76,6 @@ class PatternClusterer(ClusterMixin, BaseEstimator):
         if rows.dtype == np.float64 and max(rows.max(), -rows.min()) > 1e100:
             raise InputError("X holds values beyond 1e100, whose squares overflow. Rescale them.")
         return rows
-
-    def _seed(self) -> int:
-        if isinstance(self.random_state, Integral):
-            return int(self.random_state) % 2**32
-        return int(check_random_state(self.random_state).randint(2**31 - 1))
 
     def _patterns(self, X: np.ndarray, weights: np.ndarray) -> tuple[Patterns, np.ndarray]:
         return distinct(X, weights)

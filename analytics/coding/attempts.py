@@ -56,6 +56,12 @@ class Variable:
     selected_by: tuple[str, ...] = ()
     in_strategies: bool = True
     of_order: bool = False
+    words: str = ""
+
+    @property
+    def said(self) -> str:
+        """The variable in a sentence: its `words`, if it has any."""
+        return self.words or self.name
 
 
 @dataclass(frozen=True)

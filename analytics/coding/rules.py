@@ -12,6 +12,7 @@ from scipy import sparse
 
 from analytics.coding.attempts import Kind, Tally, Variable
 from analytics.coding.marks import Marks
+from analytics.coding.words import in_words
 from analytics.logs import Log, limits
 from analytics.logs.conditions import holds
 from analytics.recipe import VariableRule
@@ -35,6 +36,7 @@ class RuleCoder:
 
     def __init__(self, rule: VariableRule, log: Log, marks: Marks, notes: list[str]) -> None:
         self.rule, self.log, self.table, self.marks, self.notes = rule, log, log.table, marks, notes
+        self._words: dict[str, str] = {}
         self.purpose = f'for the variables "{rule.name}"'
         self.attempt, self.size = marks.attempt, marks.attempts
         said, outcome = log.events["outcome"], log.recipe.outcome
@@ -64,13 +66,16 @@ class RuleCoder:
         if n > 1 and "{n}" not in template:
             template += " ×{n}"
         parts = {"name": self.rule.name, "value": value or "", "n": str(n)}
-        return re.sub(r"\{(name|value|n)\}", lambda found: parts[found[1]], template)
+        name = re.sub(r"\{(name|value|n)\}", lambda found: parts[found[1]], template)
+        self._words[name] = in_words(self.rule, name, value, n)
+        return name
 
     def variable(self, name: str, family: str, kind: Kind, **more: Any) -> Variable:
         more |= {
             "selected_by": self.selected_by,
             "of_order": self.rule.kind in ("first", "sequence"),
         }
+        more["words"] = self._words.get(name) or in_words(self.rule, name, None)
         return Variable(name, self.rule.name, family, kind, **more)
 
     def check_size(self, variables: int) -> None:

@@ -12,6 +12,7 @@ from analytics.strategies.review import title
 from analytics.strategies.settings import Settings
 from analytics.study import Study
 from analytics.study.findings import solution_name
+from analytics.study.strategies import methods_paragraph
 from analytics.wording import count, listing
 
 RECIPE_FILE = "study.recipe.toml"
@@ -33,7 +34,7 @@ def repeat_command(study: Study) -> str:
             value = getattr(study.settings, setting.name)
             if setting.name != "seed" and value != setting.default:
                 words += ["--set", f"{setting.name}={setting_text(value)}"]
-        if study.overrides or study.forced or _edits(study):
+        if study.overrides or study.forced or study.names:
             words += ["--like", "study.playlens"]
     return shlex.join(["playlens", *words, "--out", "repeated.playlens"])
 
@@ -121,9 +122,10 @@ def methods(study: Study, with_notes: bool = True) -> list[str]:
         else f"{level} (unclustered)"
         for level in study.overrides
     ]
+    lifted = [level for level in study.forced if level in study.fits]
     by_hand = (
         f"Overridden by the user: {listing(chosen, 100) or 'no level'}."
-        + bool(study.forced) * f" Size limits were lifted on {listing(study.forced, 100)}."
+        + bool(lifted) * f" Size limits were lifted on {listing(lifted, 100)}."
         + bool(_edits(study) and not study.scored)
         * f" {count(_edits(study), 'cluster')} renamed or relabelled."
     )
@@ -136,6 +138,7 @@ def methods(study: Study, with_notes: bool = True) -> list[str]:
         exclusions,
         fitting,
         labelling,
+        methods_paragraph(study),
         by_hand,
         f"{method} {software}",
     ]

@@ -22,6 +22,7 @@ from analytics.export.methods import (
     settings_table,
 )
 from analytics.export.sections import Block, Chooser, Code, Edition, Panel, Section
+from analytics.export.strategies import strategy_sections
 from analytics.export.tables import levels_shown
 from analytics.strategies.callouts import callouts, lettered
 from analytics.strategies.cohort import Cohort
@@ -32,6 +33,7 @@ from analytics.strategies.transitions import (
     label_matrix,
     paths,
     readable_map,
+    usual_bands,
 )
 from analytics.study import Study, cohort_fit, findings
 from analytics.study.agreement import confirmation, confirmation_finding
@@ -48,7 +50,8 @@ def report(study: Study, edition: Edition = "teacher", group: str | None = None)
     sections: list[Section] = []
     if study.levels or group is not None:
         cohort = study.cohort if group is None else study.cohort.in_group(group)
-        shared = [*_maps(study, cohort, group), _profiles(study, cohort)]
+        lasting = strategy_sections(study, cohort, edition)
+        shared = [*_maps(study, cohort, group), *lasting, _profiles(study, cohort)]
         sections = (
             [*shared, *_review(study)] if edition == "reviewer" else [_class(cohort), *shared]
         )
@@ -65,15 +68,12 @@ def report(study: Study, edition: Edition = "teacher", group: str | None = None)
 
 
 def _maps(study: Study, cohort: Cohort, group: str | None) -> Iterator[Section]:
-    walked = paths(cohort)
+    walked = paths(cohort, by=usual_bands(cohort))
     notes, width = callouts(walked), len(walked.columns)
     blocks: list[Block] = [findings.study_finding(study)] if group is None else []
     if width > 1:
         blocks += [overview_figure(walked, notes), lettered(notes)]
-    blocks.append(
-        "Each block is a cluster of first attempts, as tall as its students are many; ribbons show "
-        "where they went next. Click a block to see its level's profiles."
-    )
+    blocks.append(findings.map_caption(walked))
     stride = min(max(USUAL_COLUMNS, -(-width // MOST_MAPS)), MOST_COLUMNS - 1)
     starts = range(0, max(width - 1, 1), stride)
     for first in starts[:MOST_MAPS]:
@@ -83,7 +83,7 @@ def _maps(study: Study, cohort: Cohort, group: str | None) -> Iterator[Section]:
     if len(starts) > MOST_MAPS:
         blocks.append(f"The maps stop after {MOST_MAPS * stride:,} of {width:,} columns.")
     yield Section("Transition map", findings.map_finding(walked), tuple(blocks))
-    if width > 1:
+    if width > 1 and walked.by == "label":
         matrix = heatmap(label_matrix(walked), "Next level", "This level")
         yield Section("Moves between labels", "How often each label led to each other.", (matrix,))
 

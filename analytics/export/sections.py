@@ -25,7 +25,7 @@ class Panel:
 
 @dataclass(frozen=True)
 class Chooser:
-    """A menu that shows one row of panels at a time, by the panels' `key`."""
+    """A menu that shows one row of panels at a time, by their `key`. Without a `label`, all."""
 
     label: str
     panels: tuple[Panel, ...]

@@ -10,7 +10,7 @@ from analytics.strategies.cohort import Cohort
 from analytics.strategies.help import level_results, needs_help
 from analytics.strategies.review import agreement_rows, same, title
 from analytics.strategies.transitions import flow_table, paths
-from analytics.study import Study, cohort_fit
+from analytics.study import Study, cohort_fit, strategies
 from analytics.study.agreement import confirmation
 
 ASSIGNMENT_COLUMNS = ["student", "level", "attempt", "cluster", "label", "outcome", "holdout"]
@@ -47,7 +47,54 @@ def _main_tables(study: Study, cohort: Cohort) -> dict[str, pd.DataFrame]:
         "transitions": flow_table(paths(cohort)),
         "holdout": cohort_fit(study),
         "needs_help": needs_help(cohort),
+        "class_fits": strategies.class_fits_table(study),
+        "class_probabilities": class_probabilities(study, cohort),
+        **_strategy_tables(study, cohort),
     }
+
+
+def _strategy_tables(study: Study, cohort: Cohort) -> dict[str, pd.DataFrame]:
+    tables = {
+        "strategies": study.strategy_table.reset_index(),
+        "strategy_moves": strategies.moves_table(study),
+        "strategy_fits": strategies.fits_table(study),
+    }
+    if (members := study.strategies.members) is None:
+        return tables
+    rates = study.strategy_profile.table().drop(columns="level")
+    tables |= {
+        "strategy_profiles": rates.rename(
+            columns={"cluster": "strategy", "level_rate": "usual_rate"}
+        ),
+        "strategy_probabilities": _probabilities(
+            cohort.attempts, members.chances[cohort.attempts.index], "strategy"
+        ),
+        "strategy_associations": strategies.associations_table(study),
+        "strategy_scores": strategies.scores_table(study),
+        "strategy_clusters": strategies.cover_table(study),
+        "strategy_transitions": flow_table(paths(cohort, by="strategy")).drop(
+            columns=["from_cluster", "to_cluster"]
+        ),
+    }
+    if (study.attempts.table["attempt"] > 1).any():
+        tables["strategy_retries"] = strategies.moves_table(study, retries=True)
+    return tables
+
+
+def _probabilities(attempts: pd.DataFrame, chances: np.ndarray, noun: str) -> pd.DataFrame:
+    columns = {f"{noun}_{j}": own.astype(float).round(3) for j, own in enumerate(chances.T, 1)}
+    return attempts[["student", "level", "attempt"]].assign(**columns)
+
+
+def class_probabilities(study: Study, cohort: Cohort) -> pd.DataFrame:
+    """Each attempt's probability of each latent class, at its level's k in use."""
+    found = {level: c.chances for level, c in study.clustered.items() if c.chances is not None}
+    width = max((chances.shape[1] for chances in found.values()), default=0)
+    table = np.full((len(study.assignments), width), np.nan, np.float16)
+    for level, chances in found.items():
+        table[study.attempts.rows[level], : chances.shape[1]] = chances
+    known = cohort.attempts[~np.isnan(table[cohort.attempts.index]).all(axis=1)]
+    return _probabilities(known, table[known.index], "class")
 
 
 def _groups(cohort: Cohort) -> pd.Series:
@@ -57,20 +104,22 @@ def _groups(cohort: Cohort) -> pd.Series:
 def assignments_table(cohort: Cohort) -> pd.DataFrame:
     attempts = cohort.attempts
     table = attempts[[*ASSIGNMENT_COLUMNS, "own_label", "misfit"]].astype({"outcome": "Int8"})
-    return table.assign(
-        group=_groups(cohort).reindex(attempts["student"]).array, band=attempts["band"]
-    )
+    table["group"] = _groups(cohort).reindex(attempts["student"]).array
+    return table.join(attempts[["band", "strategy", "strategy_p", "so_far", "so_far_p"]])
 
 
 def students_table(study: Study, cohort: Cohort) -> pd.DataFrame:
-    """Each student's class, totals and kept columns."""
+    """Each student's class, totals, latest strategy and kept columns."""
     by_student = level_results(cohort).groupby("student", observed=True)
+    latest = cohort.attempts.drop_duplicates("student", keep="last").set_index("student")
     totals = {
         "group": _groups(cohort),
         "holdout": cohort.students.index.isin(study.holdout),
         "attempts": cohort.attempts.groupby("student", observed=True).size(),
         "levels_played": by_student.size(),
         "levels_solved": by_student["solved"].sum(min_count=1).astype("Int64"),
+        "strategy": latest["strategy"],
+        "strategy_p": latest["strategy_p"],
     }
     table = pd.DataFrame(totals, cohort.students.index).rename_axis("student").reset_index()
     kept = cohort.students.drop(columns="group", errors="ignore").reset_index(drop=True)

@@ -12,7 +12,7 @@ from analytics.lasting.vectors import at, each, larger, put
 _LEFT = 0.02
 """The least share of a count that is left when an attempt is taken out of it."""
 _IN_A_PRODUCT = 24  # answers, before a product could underflow
-_TINY = 1e-100
+_SMALL, _TINY = 1e-20, 1e-100
 
 
 @kernel
@@ -79,26 +79,27 @@ def likelihoods(
 
 
 @kernel
-def scaled(k: int, logged: bool, products: np.ndarray, logs: np.ndarray, scale: np.ndarray) -> None:
-    """Fold `logs` into `products`, less each pattern's `scale`, so that nothing underflows."""
+def scaled(
+    real: np.ndarray, logged: bool, products: np.ndarray, logs: np.ndarray, scale: np.ndarray
+) -> None:
+    """Fold `logs` into `products`, less each pattern's `scale`, so that nothing underflows.
+
+    `real` marks the columns that are not padding.
+    """
+    wide = products.shape[1]
     for p in range(len(products)):
-        top = 0.0
-        if logged:
-            top = -np.inf
-            for j in range(k):
-                top = max(top, logs[p, j])
-            for j in range(k):
+        top, best = -np.inf if logged else 0.0, 0.0
+        for j in range(wide if logged else 0):
+            top = max(top, logs[p, j]) if real[j] else top
+        for j in range(wide):
+            if not real[j]:
+                products[p, j] = 0.0
+            elif logged:
                 products[p, j] *= np.exp(logs[p, j] - top)
-        best = 0.0
-        for j in range(k):
             best = max(best, products[p, j])
-        if best < 1e-20:
-            top += np.log(best)
-            for j in range(k):
-                products[p, j] /= best
-        for j in range(products.shape[1]):
-            products[p, j] = products[p, j] + _TINY if j < k else 0.0
-        scale[p] = top
+        scale[p] = top + (np.log(best) if best < _SMALL else 0.0)
+        for j in range(wide):
+            products[p, j] = products[p, j] / (best if best < _SMALL else 1.0) + _TINY * real[j]
 
 
 @kernel

@@ -25,6 +25,8 @@ FEWEST_STUDENTS = 5
 _MOST_VALUES = 8
 _RIDGE, _NUDGE, _STEPS, _LONGEST_STEP = 0.1, 1e-4, 12, 1.5
 _SIGN_PASSES = 4
+_LEAST_OF_USUAL = 0.2
+"""If a move all but vanishes for usual students, a few odd ones carry it, and no test holds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +65,7 @@ def associations(
         ).results()
     return tuple(
         replace(one, p=min(float(p) * len(found), 1.0))
-        for own in found.values()
+        for own in filter(None, found.values())
         for one, p in zip(own, holm(np.array([one.p_alone for one in own])), strict=True)
     )
 
@@ -162,21 +164,24 @@ class _Test:
         pulls = self._scores(terms, apart=True) @ inverse
         variance = np.maximum((pulls**2).sum(axis=0), inverse.diagonal()).reshape(self.shape)[1]
         binary = np.isin(self.covariate.values, (0, 1)).any() and len(self.x) == 3
-        sides = self._moves(terms, np.array([0.0, 1.0]) - (self.center if binary else 0.5))
         freedom, found = len(self.ones) - 1, []
         for m, (i, j) in enumerate(zip(self.sources.tolist(), self.targets.tolist(), strict=True)):
             slope, error = terms[1, m], np.sqrt(variance[m])
             half, p = stdtrit(freedom, 0.975) * error, 2 * stdtr(freedom, -abs(slope) / error)
             ratio, low, high = np.exp([slope, slope - half, slope + half]).tolist()
-            name, unit, (without, with_it) = (
-                self.covariate.name,
-                self.covariate.unit,
-                sides[:, i, j].tolist(),
-            )
-            found.append(
-                Association(name, unit, i, j, ratio, low, high, without, with_it, float(p))
-            )
+            start = -self.center if binary else self._usual(i) - 0.5
+            without, with_it = self._moves(terms, start + np.arange(2.0))[:, i, j].tolist()
+            if max(without, with_it) < _LEAST_OF_USUAL * self.model.moves[NEW_LEVEL, i, j]:
+                continue
+            figures = (ratio, low, high, without, with_it, float(p))
+            found.append(Association(self.covariate.name, self.covariate.unit, i, j, *figures))
         return found
+
+    def _usual(self, source: int) -> float:
+        """The covariate's mean, less `center`, among those who could make a move from `source`."""
+        values = self.covariate.values[1:] - self.center
+        could = self.scorer.members[:-1, source] * np.isfinite(values)
+        return float(could @ np.nan_to_num(values) / (could.sum() + 1e-12))
 
 
 def _coarse(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

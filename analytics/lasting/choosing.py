@@ -5,12 +5,13 @@ import numpy as np
 from analytics.lasting.fitting import Fit
 from analytics.lasting.resampling import stability
 from analytics.lasting.search import Search, flaw, own_moves
-from analytics.strategies.trust import SOLID_JACCARD
 
-WORTHWHILE, SMALL_BUT_LAST = 0.075, 0.02
+WORTHWHILE, AFTER_A_GAP, SMALL_BUT_LAST = 0.075, 0.1, 0.02
 """The share of what lasts that each further strategy must add; less will do where BIC stops too."""
 STANDARD_ERRORS = 2.0
+LEAST_STABILITY = 0.7
 LOOK_AHEAD = 2
+_PLAIN_PASSES = 8
 _QUESTION_COST = 2.0
 """The log-likelihood that a further strategy must earn for each question that it answers."""
 
@@ -25,7 +26,7 @@ def choose(search: Search, most: int) -> tuple[int, list[str]]:
         k += 1
         verdicts.append(_objection(search, best, k, most))
         best = best if verdicts[-1] else k
-    while best > 2 and stability(search.at(best), search.seed).min() < SOLID_JACCARD:
+    while best > 2 and stability(search.at(best), search.seed).min() < LEAST_STABILITY:
         verdicts[best - 1] = "one strategy shifts when other students are drawn"
         best = max(n for n in range(1, best) if not verdicts[n - 1])
     if best == 1:
@@ -44,13 +45,17 @@ def _objection(search: Search, best: int, k: int, most: int) -> str:
     fewer, students = search.at(best), fit.panel.students
     moves_cost = (k * (k - 1) - best * (best - 1)) / 2 * np.log(students)
     rates_cost = _QUESTION_COST * (k - best) * _questions_a_level(fit)
+    if fit.state.loads is None and fewer.state.loads is not None:  # compare like with like
+        fewer = fewer.with_loads(None).settle(_PLAIN_PASSES)
     earned = fit.log_likelihood - fewer.log_likelihood
     if not _clear(gains) or gains.sum() < moves_cost or earned < rates_cost:
         return "what it adds could be chance"
     if fault := flaw(fit):
         return fault
     added = gains.sum() / lasting.sum() / (k - best)
-    if added >= WORTHWHILE or (added >= SMALL_BUT_LAST and k < most and _bic_stops(search, k)):
+    # A k that is reached by passing one over has had two chances.
+    needed = WORTHWHILE if k == best + 1 else AFTER_A_GAP
+    if added >= needed or (added >= SMALL_BUT_LAST and k < most and _bic_stops(search, k)):
         return ""
     return f"it adds only {added:.0%} a strategy to what lasts"
 

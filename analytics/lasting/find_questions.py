@@ -10,9 +10,10 @@ from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
+from scipy.special import ndtr
 
 from analytics.coding.attempts import Variable
-from analytics.lasting.questions import NUMBER, OUT_OF, YES_NO, Question, Questions
+from analytics.lasting.questions import NUMBER, OUT_OF, SCORES, YES_NO, Question, Questions
 from analytics.strategies.families import exclusive_groups
 
 MOST_STEPS = 5
@@ -21,7 +22,6 @@ MOST_EVERYWHERE = 200
 _MOST_RIVALS = 3000
 _USUAL_PRESENCE = 0.6
 """A variable belongs to all levels if it occurs on this share of those that chance would."""
-_OUTLYING = 5.0  # standard deviations, beyond which a number says no more
 
 
 def find_questions(
@@ -38,7 +38,7 @@ def find_questions(
     for j, variable in enumerate(variables):
         if variable.numeric:
             cells = by_column[:, [j]].toarray().ravel()
-            questions += _numeric_questions(j, variable, cells, level)
+            questions += _numeric_questions(j, variable, cells)
     table = np.array(questions, np.float64).reshape(-1, len(Question._fields))
     columns = table[:, 0].astype(np.intp)
     where = seen[:, columns].tocoo()
@@ -48,7 +48,10 @@ def find_questions(
     all_levels = (np.arange(levels + 1)[:, None] * len(table) + shared).ravel()
     cells = np.union1d(where.row.astype(np.int64) * len(table) + where.col, all_levels)
     on, asked = np.divmod(cells, max(len(table), 1))
-    return Questions(table, np.searchsorted(on, np.arange(levels + 2)), asked)
+    knots = np.zeros((len(table), len(SCORES)))
+    for q in np.flatnonzero(table[:, 1] == NUMBER):
+        knots[q] = np.nanquantile(by_column[:, [columns[q]]].toarray().astype(float), ndtr(SCORES))
+    return Questions(table, np.searchsorted(on, np.arange(levels + 2)), asked, knots)
 
 
 def _belongs_everywhere(seen: sparse.csc_array, sizes: np.ndarray) -> np.ndarray:
@@ -100,11 +103,8 @@ def _is_bin(variable: Variable) -> bool:
     return variable.tally is not None and variable.tally.high < np.inf
 
 
-def _numeric_questions(
-    column: int, variable: Variable, cells: np.ndarray, level: np.ndarray
-) -> list[Question]:
-    known = np.isfinite(cells)
-    numbers = cells[known].astype(float)
+def _numeric_questions(column: int, variable: Variable, cells: np.ndarray) -> list[Question]:
+    numbers = cells[np.isfinite(cells)].astype(float)
     distinct = np.unique(numbers)
     if len(distinct) < 2:
         return []
@@ -116,13 +116,7 @@ def _numeric_questions(
         bars = _steps(numbers, distinct)
         parents = [(-1, 0.0), *((column, bar) for bar in bars)]
         return [Question(column, YES_NO, bar, *p) for bar, p in zip(bars, parents, strict=False)]
-    shift = np.nan
-    if distinct[0] >= 0:
-        least = 0.0 if distinct[0] > 0 else distinct[1] / 2
-        if _skew(np.log(numbers + least), level[known]) < _skew(numbers, level[known]) - 0.3:
-            shift, numbers = least, np.log(numbers + least)
-    center, scale = np.sort(numbers).mean(), np.sort(numbers).std()
-    return [Question(column, NUMBER, shift=shift, center=center, scale=scale, limit=_OUTLYING)]
+    return [Question(column, NUMBER)]
 
 
 def _steps(numbers: np.ndarray, distinct: np.ndarray) -> list[float]:
@@ -131,10 +125,3 @@ def _steps(numbers: np.ndarray, distinct: np.ndarray) -> list[float]:
     shares = np.arange(MOST_STEPS) / MOST_STEPS
     lows = np.unique(np.quantile(above, [*shares, 0.93], method="higher"))
     return ((lows + distinct[np.searchsorted(distinct, lows) - 1]) / 2).tolist()
-
-
-def _skew(numbers: np.ndarray, level: np.ndarray) -> float:
-    """How lopsided numbers are about their levels' means."""
-    means = np.bincount(level, numbers) / np.maximum(np.bincount(level), 1)
-    left = numbers - means[level]
-    return float(abs((left**3).mean()) / max((left**2).mean() ** 1.5, 1e-300))

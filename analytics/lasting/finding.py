@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import entr
 
-from analytics.coding.attempts import Attempts
+from analytics.coding.attempts import FOR_STRATEGIES, Attempts
 from analytics.lasting import persistence
 from analytics.lasting.associations import associations
 from analytics.lasting.choosing import WORTHWHILE, choose
 from analytics.lasting.covariates import covariates
+from analytics.lasting.extras import lasting_extras
 from analytics.lasting.find_questions import find_questions
 from analytics.lasting.fitting import Fit, row_shares
 from analytics.lasting.model import constant, decode, scorer_for
@@ -18,7 +19,7 @@ from analytics.lasting.panel import NEW_LEVEL, Panel, make_panel, spans
 from analytics.lasting.questions import Questions
 from analytics.lasting.resampling import resample
 from analytics.lasting.results import Association, Members, Model, Strategies, StrategyFit
-from analytics.lasting.search import Search, tolerance
+from analytics.lasting.search import Search, finished
 from analytics.lasting.trust import judge, ranked
 from analytics.strategies.settings import Settings
 from analytics.tasks import task_seed
@@ -26,7 +27,6 @@ from analytics.wording import count, p_text
 
 NONE_LASTS = "No strategy lasts across levels"
 FEWEST_STUDENTS = 10
-_PASSES, _PASSES_IF_UNUSED = 60, 8
 _ORDER_ERRORS = 3.0
 """What came first and what follows what repeat the counts. They are used only if what lasts is
 this many standard errors more with them."""
@@ -70,15 +70,30 @@ def find_strategies(game: Game) -> Strategies:
             f"each level's attempts are dealt to others ({p_text(p_value)})."
         )
         return Strategies(reason, p_value)
-    counted = [variable.name for variable in usable if not variable.of_order]
-    if 0 < len(counted) < len(usable) and len((plain := _Trial(game, counted)).panel.cell):
-        tried.insert(0, plain)
+    tried = _without_idle_extras(tried[0])
     for trial in tried:
         trial.choose()
     error = np.sqrt(sum(trial.lasting.var() * len(trial.lasting) for trial in tried))
     rise = tried[-1].lasting.sum() - tried[0].lasting.sum()
     best = tried[-1] if rise > _ORDER_ERRORS * error else tried[0]
     return best.strategies(p_value)
+
+
+def _without_idle_extras(whole: "_Trial") -> list["_Trial"]:
+    """Return the search without orders of actions, and one with them if some of those last."""
+    attempts = whole.game.attempts
+    variables = [attempts.variables[attempts.columns[name]] for name in whole.variables]
+    extra = np.array([v.left_out == FOR_STRATEGIES and v.kind != "count" for v in variables])
+    kept = ~extra
+    kept[lasting_extras(whole.search.starts, extra)] = True
+    useful = [variable for variable, keep in zip(variables, kept, strict=True) if keep]
+    sets = ([v.name for v in useful if not v.of_order], [v.name for v in useful])
+    trials = [
+        whole if names == whole.variables else _Trial(whole.game, names)
+        for names in dict.fromkeys(map(tuple, sets))
+        if names
+    ]
+    return [trial for trial in trials if len(trial.panel.cell)] or [whole]
 
 
 def scored(frozen: Strategies, attempts: Attempts, telling: Sequence[Sequence[str]]) -> Strategies:
@@ -90,6 +105,13 @@ def scored(frozen: Strategies, attempts: Attempts, telling: Sequence[Sequence[st
     return replace(
         frozen, members=_members(frozen.model, frozen.questions, panel), associations=found
     )
+
+
+def members_of(found: Strategies, attempts: Attempts) -> Members:
+    """Decode attempts under the model in use."""
+    assert found.questions
+    panel = _panel(attempts, found.variables, found.levels, found.questions)
+    return _members(found.model, found.questions, panel)
 
 
 class _Trial:
@@ -123,8 +145,7 @@ class _Trial:
         held = self.everyone.of(np.flatnonzero(game.holdout)) if game.holdout.any() else None
         fits, verdicts = [], [*self.verdicts, *["not tried by the rule"] * len(self.search.fits)]
         for found, verdict in zip(self.search.fits, verdicts, strict=False):
-            passes = _PASSES if found.k in (k, self.chosen) else _PASSES_IF_UNUSED
-            fit = found.on(self.panel).settle(passes, tolerance(self.panel))
+            fit = finished(found, self.panel, roughly=found.k not in (k, self.chosen))
             order = _in_order_of_play(fit)
             gain = float(found.lasting().sum() / len(found.panel.pattern))
             fits.append(_figures(fit, fit.model().reordered(order), gain, held, verdict))

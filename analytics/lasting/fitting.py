@@ -1,14 +1,14 @@
 """Fitting the model by EM, from a given start."""
 
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analytics.lasting import answers_kernel, rates_kernel
+from analytics.lasting import answers_kernel, moods, rates_kernel
 from analytics.lasting.model import Scorer, padded
 from analytics.lasting.panel import NEW_LEVEL, RETRY, Panel
-from analytics.lasting.questions import NUMBER, Questions
+from analytics.lasting.questions import Questions
 from analytics.lasting.rates_kernel import Terms
 from analytics.lasting.results import Model
 
@@ -22,7 +22,7 @@ _MOVE_PRIOR, _LAPSE_PRIOR, _LEVEL_PRIOR = 0.1, 10.0, 10.0
 
 @dataclass(eq=False)
 class State:
-    """All that EM changes. `first`, `moves` and `lapses` are as in `Model`.
+    """All that EM changes. `first`, `moves`, `lapses` and `loads` are as in `Model`.
 
     `shares` (patterns x padded k) is a pattern's weight of attempts played as each strategy, and
     `own` the weight of a typical one among them.
@@ -32,6 +32,7 @@ class State:
     first: np.ndarray
     moves: np.ndarray
     lapses: np.ndarray | None
+    loads: np.ndarray | None
     shares: np.ndarray
     own: np.ndarray
 
@@ -58,9 +59,10 @@ class Fit:
         self.known: np.ndarray | None = None
         self.learning, self.passes, self.log_likelihood = prior, 0, -np.inf
         self.twinning = True
-        self.scorer = Scorer(panel, questions, self.k)
-        self._cells = (questions.asked, questions.forms == NUMBER)
-        self._counts = np.zeros((3, *self.scorer.tables.shape[1:]))
+        self.scorer = Scorer(panel, questions, self.k, state.loads is not None)
+        self._scored = False
+        self._cells = self.scorer.cells
+        self._counts = np.zeros((3, *self.scorer.rates.shape[1:]))
         self._attempt_weights = np.repeat(self.weights, np.diff(panel.starts))
         self._pattern_weights = np.bincount(panel.pattern, self._attempt_weights, len(panel.level))
 
@@ -73,6 +75,7 @@ class Fit:
         prior: bool,
         rho: float = 0.0,
         lapsing: bool = False,
+        loads: np.ndarray | None = None,
     ) -> "Fit":
         """Begin from each attempt's chances of each strategy (attempts x k).
 
@@ -91,7 +94,7 @@ class Fit:
         moves = np.stack([sticky(k, _FIRST_STAY)] * 2)
         lapses = first_lapses(k) if lapsing and k > 1 else None
         blank = padded(np.zeros((len(panel.level), k)))
-        state = State(terms, np.full(k, 1 / k), moves, lapses, blank, blank.copy())
+        state = State(terms, np.full(k, 1 / k), moves, lapses, loads, blank, blank.copy())
         return cls(panel, questions, prior, state).relabel(members)
 
     def relabel(self, members: np.ndarray) -> "Fit":
@@ -100,7 +103,9 @@ class Fit:
         self._tally()
         for _ in range(_FIRST_STEPS if len(self.state.terms.rho) else 0):
             self._smooth()
-            rates_kernel.update_terms(self._counts, *self._cells, self.state.terms, False)
+            rates_kernel.update_terms(
+                self._counts, *self._cells, self.questions.blocks, self.state.terms, False
+            )
         self.passes, self.log_likelihood = 0, -np.inf
         return self
 
@@ -111,10 +116,7 @@ class Fit:
     def reweighted(self, weights: np.ndarray) -> "Fit":
         """The same fit to carry on from, with each student counted as often as `weights` says."""
         fit = self.copy(weights)
-        fit.scorer.played, fit.scorer.emitted = (
-            self.scorer.played.copy(),
-            self.scorer.emitted.copy(),
-        )
+        fit._take_scores(self)
         fit._gather(self.scorer.members, self.state.lapses)
         fit.learning = fit.twinning = False  # slow, and they hardly move
         return fit
@@ -122,17 +124,27 @@ class Fit:
     def lapsing(self, lapses: bool) -> "Fit":
         """The same fit to carry on from, with lapses or without."""
         fit = self.copy()
+        fit._take_scores(self)
         fit.state.lapses = first_lapses(self.k) if lapses else None
         return fit
+
+    def with_loads(self, loads: np.ndarray | None) -> "Fit":
+        """The same fit to carry on from, with other loads or without moods."""
+        return Fit(
+            self.panel, self.questions, self.prior, replace(deepcopy(self.state), loads=loads)
+        )
+
+    def _take_scores(self, other: "Fit") -> None:
+        self.scorer, self._scored = other.scorer.copy(), other._scored
 
     def on(self, panel: Panel) -> "Fit":
         """The same model to carry on from, with other students."""
         blank = padded(np.zeros((len(panel.level), self.k)))
-        kept = deepcopy((self.state.terms, self.state.first, self.state.moves, self.state.lapses))
-        fit = Fit(panel, self.questions, self.prior, State(*kept, blank, blank.copy()))
+        state = deepcopy(replace(self.state, shares=blank, own=blank.copy()))
+        fit = Fit(panel, self.questions, self.prior, state)
         if not self.panel.step.any():
             fit.state.moves[RETRY] = sticky(self.k, _FIRST_STAY)
-        fit.scorer.tables[:2] = self.scorer.tables[:2]
+        fit.scorer.rates[:] = self.scorer.rates
         fit._expect()
         return fit
 
@@ -152,8 +164,10 @@ class Fit:
         return self.scorer.members[:, : self.k]
 
     def model(self) -> Model:
-        state, rates = self.state, self.scorer.tables[0, :, : self.k].copy()
-        return Model(rates, state.terms.variance.copy(), state.first, state.moves, state.lapses)
+        state, rates = self.state, self.scorer.rates[0, :, : self.k].copy()
+        return Model(
+            rates, state.terms.variance.copy(), state.first, state.moves, state.lapses, state.loads
+        )
 
     def parameters(self) -> float:
         """Count the parameters, each shrunk one by the share of it that the data decide."""
@@ -161,10 +175,11 @@ class Fit:
         steps = 1 + self.panel.step.any()
         chain = k - 1 + steps * k * (k - 1) * (1 + (self.state.lapses is not None))
         count = chain + k * (len(number) + number.sum())
+        count += 0 if self.state.loads is None else len(number)
         if not len(terms.rho):
             return float(count)
         asked, n = self.questions.asked, self._counts[1, :, :k]
-        rates, behind = self.scorer.tables[:2, :, :k]
+        rates, behind = self.scorer.rates[:, :, :k]
         own = (n / behind).sum(axis=1)
         known = np.where(number[asked, None], n / terms.variance[asked], n * rates * (1 - rates))
         level = 1 - 1 / (1 + known.sum(axis=1) * terms.spread[asked])
@@ -186,18 +201,32 @@ class Fit:
         return np.add.reduceat(gains * (panel.step == NEW_LEVEL), panel.starts[:-1])
 
     def _tally(self) -> None:
-        self._counts[:] = 0.0
-        answers_kernel.tally(self.panel, self.state.shares, self._cells[1].any(), self._counts)
+        """Count the answers by strategy. With moods, also take a step on the loads."""
+        scorer, state, squared = self.scorer, self.state, self._cells[1].any()
+        if state.loads is None or not self._scored:
+            self._counts[:] = 0.0
+            answers_kernel.tally(self.panel, state.shares, squared, self._counts)
+            return
+        each = state.shares / (scorer.played * scorer.moods + 1e-300)
+        counts, by_mood = np.zeros_like(scorer.tables[:3]), scorer.tables[0]
+        flat = counts.reshape(3, len(by_mood), -1)
+        answers_kernel.tally(
+            self.panel, np.tile(each, scorer.moods) * scorer.by_mood, squared, flat
+        )
+        tables = (counts, scorer.rates[0], by_mood, *self._cells)
+        state.loads = moods.pool(*tables, state.loads, self._counts)
 
     def _smooth(self) -> None:
         cells = (self.questions.starts, *self._cells)
-        rates_kernel.smoothed(self._counts, *cells, self.state.terms, self.scorer.tables)
+        rates_kernel.smoothed(self._counts, *cells, self.state.terms, self.scorer.rates)
 
     def _learn_rates(self) -> None:
         terms = self.state.terms
         self._tally()
         if len(terms.rho):
-            rates_kernel.update_terms(self._counts, *self._cells, terms, self.learning)
+            rates_kernel.update_terms(
+                self._counts, *self._cells, self.questions.blocks, terms, self.learning
+            )
         if self.twinning and len(terms.twins) and self.passes % _TWINS_EVERY == 0:
             rates_kernel.update_twins(self._counts, self.questions.starts, *self._cells, terms)
         self._smooth()
@@ -205,10 +234,12 @@ class Fit:
     def _expect(self) -> None:
         """Score the attempts, and learn the chain from them."""
         scorer, state = self.scorer, self.state
-        scorer.answers(state.terms.variance, state.own if self.prior else None)
+        scorer.answers(state.terms.variance, state.loads, state.own if self.prior else None)
         if self.known is not None:
             unknown = ~self.known[self.panel.level]
+            scorer.by_mood[unknown] = scorer.real
             scorer.played[unknown, : self.k], scorer.scale[unknown] = 1.0, 0.0
+        self._scored = True
         scorer.lapse(state.lapses)
         scorer.forward(state.first, state.moves)
         self.moved = scorer.backward(state.moves, self.weights)

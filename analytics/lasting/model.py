@@ -1,13 +1,13 @@
 """A fitted model, and scoring attempts with it."""
 
-from copy import copy
+from copy import copy, deepcopy
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import gammaln
 
 from analytics.clustering.kernels import LANES
-from analytics.lasting import answers_kernel, chain_kernel
+from analytics.lasting import answers_kernel, chain_kernel, moods
 from analytics.lasting.panel import Panel
 from analytics.lasting.questions import NUMBER, OUT_OF, YES_NO, Questions
 from analytics.lasting.results import Model
@@ -29,18 +29,33 @@ class Scorer:
     the probabilities, and `chance` each attempt's scaled likelihood given the student's past.
     """
 
-    def __init__(self, panel: Panel, questions: Questions, k: int) -> None:
+    def __init__(self, panel: Panel, questions: Questions, k: int, with_moods: bool) -> None:
         self.panel, self.questions, self.k = panel, questions, k
         patterns, attempts, wide = len(panel.level), len(panel.pattern), -(-k // LANES) * LANES
-        self.played, self._logs = np.ones((patterns, wide)), np.zeros((patterns, wide))
+        self.moods = len(moods.SHIFTS) if with_moods else 1
+        self.by_mood = np.ones((patterns, self.moods * wide))
+        self._logs, self.real = (
+            np.zeros_like(self.by_mood),
+            np.tile(np.arange(wide) < k, self.moods),
+        )
+        self.played = np.ones((patterns, wide)) if with_moods else self.by_mood
         self.emitted, self.scale = self.played, np.zeros(patterns)
         self.members, self.chance = np.zeros((attempts, wide)), np.ones(attempts)
         forms = questions.forms[questions.asked]
-        self._plain, self._number = forms == YES_NO, forms == NUMBER
+        self._plain, self.cells = forms == YES_NO, (questions.asked, questions.forms == NUMBER)
+        self._counted, self._numbers = (
+            np.flatnonzero(forms == OUT_OF),
+            np.flatnonzero(forms == NUMBER),
+        )
         self._logged = not self._plain.all() or np.diff(panel.bounds).max(initial=0) >= 20
-        self.tables = np.zeros((5, len(forms), wide))
-        self.tables[0], self.tables[1] = 0.5, 1.0
-        self.tables[4, self._number] = -1.0
+        self.rates = np.stack([np.full((len(forms), wide), 0.5), np.ones((len(forms), wide))])
+        """Each cell's rate in the middle mood, and the attempts behind it."""
+        self.tables = np.zeros((5, len(forms), self.moods, wide))
+        self.tables[0] = 0.5
+
+    def copy(self) -> "Scorer":
+        """A scorer of the same panel with tables of its own."""
+        return deepcopy(self, {id(self.panel): self.panel, id(self.questions): self.questions})
 
     def with_steps(self, step: np.ndarray, one_by_one: bool) -> "Scorer":
         """A scorer of the same likelihoods with other kinds of step; if asked, a pattern each."""
@@ -51,21 +66,27 @@ class Scorer:
             other.panel = other.panel._replace(pattern=np.arange(len(step)))
         return other
 
-    def answers(self, variance: np.ndarray, own: np.ndarray | None = None) -> None:
-        """Set `played` and `scale` from the rates in `tables[0]`."""
-        rates, _, base, slope, bend = self.tables[:, :, : self.k]
-        if (counted := ~self._plain & ~self._number).any():
+    def answers(
+        self, variance: np.ndarray, loads: np.ndarray | None, own: np.ndarray | None = None
+    ) -> None:
+        """Set `played` and `scale` from `rates`."""
+        self.tables[:2] = self.rates[:, :, None]
+        if loads is not None:
+            moods.shift(self.rates[0], *self.cells, loads, self.tables[0])
+        rates, _, base, slope, bend = self.tables
+        if len(counted := self._counted):
             base[counted] = np.log1p(-rates[counted])
             slope[counted] = np.log(rates[counted]) - base[counted]
-        if (number := self._number).any():
-            spread, mean = variance[self.questions.asked[number]], rates[number]
+        if len(number := self._numbers):
+            spread, mean = padded(variance, 1.0)[self.questions.asked[number], None], rates[number]
             base[number] = -0.5 * (mean**2 / spread + np.log(2 * np.pi * spread))
             slope[number], bend[number] = mean / spread, -0.5 / spread
-        own = np.zeros_like(self.played) if own is None else own
-        answers_kernel.likelihoods(
-            self.panel, self._plain, self.tables, own, self.played, self._logs
-        )
-        answers_kernel.scaled(self.k, self._logged, self.played, self._logs, self.scale)
+        own = np.zeros_like(self.by_mood) if own is None else np.tile(own, self.moods)
+        tables, out = self.tables.reshape(5, len(rates), -1), (self.by_mood, self._logs)
+        answers_kernel.likelihoods(self.panel, self._plain, tables, own, *out)
+        answers_kernel.scaled(self.real, self._logged, *out, self.scale)
+        if loads is not None:
+            self.played[:] = sum(np.split(self.by_mood, self.moods, axis=1)) / self.moods
 
     def lapse(self, lapses: np.ndarray | None) -> None:
         """Set `emitted` from `played`."""
@@ -99,9 +120,9 @@ class Scorer:
 
 def scorer_for(model: Model, questions: Questions, panel: Panel) -> Scorer:
     """Return a scorer whose `members` go by each student's past alone, under a frozen model."""
-    scorer = Scorer(panel, questions, model.k)
-    scorer.tables[0, :, : model.k] = model.rates
-    scorer.answers(model.variance)
+    scorer = Scorer(panel, questions, model.k, model.loads is not None)
+    scorer.rates[0, :, : model.k] = model.rates
+    scorer.answers(model.variance, model.loads)
     scorer.lapse(model.lapses)
     scorer.forward(model.first, model.moves)
     return scorer
@@ -126,13 +147,11 @@ def decode(model: Model, questions: Questions, panel: Panel) -> Decoded:
 def constant(questions: Questions, panel: Panel) -> float:
     """The part of the log-likelihood that no parameter changes.
 
-    That is binomial coefficients, and what puts numbers back on their own scale.
+    That is the binomial coefficients. Numbers count on the scale that they are modelled on.
     """
     times = np.repeat(np.bincount(panel.pattern, minlength=len(panel.level)), np.diff(panel.bounds))
-    asked = questions.asked[panel.cell]
-    counted, number = (np.flatnonzero(questions.forms[asked] == form) for form in (OUT_OF, NUMBER))
+    counted = np.flatnonzero(questions.forms[questions.asked[panel.cell]] == OUT_OF)
     n, yes = panel.trials[counted].astype(float), panel.yes[counted]
-    ways = gammaln(n + 1) - gammaln(yes + 1) - gammaln(n - yes + 1)
-    shift, center, scale = (questions.field(f)[asked[number]] for f in ("shift", "center", "scale"))
-    stretch = np.log(scale) + np.where(np.isnan(shift), 0, panel.yes[number] * scale + center)
-    return float((times[counted] * ways).sum() - (times[number] * stretch).sum())
+    return float(
+        (times[counted] * (gammaln(n + 1) - gammaln(yes + 1) - gammaln(n - yes + 1))).sum()
+    )

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from analytics.clustering.kernels import kernel
-from analytics.lasting.questions import NUMBER, OUT_OF, Questions
+from analytics.lasting.questions import NUMBER, OUT_OF, SCORES, Questions
 
 NEW_LEVEL, RETRY = 0, 1
 
@@ -100,8 +100,15 @@ def make_panel(
         for m in (values[first], trials[first])
     ]
     cells_of = (questions.starts.astype(np.int64), questions.asked.astype(np.int64))
-    answers = _answers(questions.table, *cells_of, level, *parts[0], *parts[1], values.shape[1])
-    return Panel(starts.astype(np.int64), pattern, step, level, step[first], *answers)
+    tables = (*parts[0], *parts[1], values.shape[1])
+    bounds, cell, yes, out_of = _answers(questions.table, *cells_of, level, *tables)
+    if questions.knots is not None:
+        for q in np.flatnonzero(questions.forms == NUMBER):
+            own = np.flatnonzero((questions.asked == q)[cell])
+            yes[own] = np.interp(yes[own], questions.knots[q], SCORES)
+    return Panel(
+        starts.astype(np.int64), pattern, step, level, step[first], bounds, cell, yes, out_of
+    )
 
 
 @kernel
@@ -138,13 +145,10 @@ def _answers(
             closed = (parent >= 0 and not row[parent] >= q[4]) or taken[rivals + 1] == p + 1
             if np.isnan(value) or closed or (form == OUT_OF and shown[column] == 0):
                 continue
-            if form == NUMBER:
-                value = value if np.isnan(q[6]) else np.log(max(value + q[6], 1e-300))
-                value = min(max((value - q[7]) / q[8], -q[9]), q[9])
-            elif form == OUT_OF:
+            if form == OUT_OF:
                 n = shown[column]
                 value = np.rint(value * n * 1000) / 1000
-            else:
+            elif form != NUMBER:
                 value = 1.0 if value >= bar else 0.0
                 if value and rivals >= 0:
                     taken[rivals + 1] = p + 1

@@ -23,12 +23,16 @@ def persistence_p(panel: Panel, questions: Questions, left: sparse.csr_array, se
     same questions from one level to the next, any answers over a few levels, and over all.
     """
     student, level = panel.student, panel.level[panel.pattern]
-    rows = np.sort(np.unique(student * (questions.levels + 1) + level, return_index=True)[1])
+    rows = np.arange(len(student))
+    if questions.levels > 1:  # a return to a level is no evidence about other levels
+        rows = np.sort(np.unique(student * (questions.levels + 1) + level, return_index=True)[1])
     student, level, left = student[rows], level[rows], left[panel.pattern[rows]]
     rng = np.random.default_rng(seed)
     repeats = _Repeats(student, level, left, questions)
-    likeness = _Likeness(student, level, left, questions, rng)
-    found = [[repeats(deal), *likeness(deal)] for deal in [None, *[rng] * COPIES]]
+    found = [[repeats(deal)] for deal in [None, *[rng] * COPIES]]
+    if questions.levels > 1:
+        likeness = _Likeness(student, level, left, questions, rng)
+        found = [[*own, *likeness(rng if n else None)] for n, own in enumerate(found)]
     table = np.array(found)
     highest = ((table - table.mean(axis=0)) / (table.std(axis=0) + 1e-12)).max(axis=1)
     return float(np.mean(highest >= highest[0] - 1e-6))

@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 YES_NO, OUT_OF, NUMBER = 0, 1, 2
+SCORES = np.linspace(-3, 3, 25)
 
 
 class Question(NamedTuple):
     """Whether the value in `column` is at least `bar`; or that value itself, for other `form`s.
 
     It is asked only where the value in `parent` is at least `parent_bar`, and where no earlier
-    question among the same `rivals` had a yes (-1 for none of either). A number is taken as
-    (log(value + `shift`) - `center`) / `scale`, without the logarithm where `shift` is NaN, and is
-    kept within `limit` of 0.
+    question among the same `rivals` had a yes (-1 for none of either).
     """
 
     column: int
@@ -24,10 +24,6 @@ class Question(NamedTuple):
     parent: int = -1
     parent_bar: float = 0.5
     rivals: int = -1
-    shift: float = np.nan
-    center: float = 0.0
-    scale: float = 1.0
-    limit: float = np.inf
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +33,15 @@ class Questions:
     A *cell* is one question on one level. Level l has the cells `starts[l]` to `starts[l + 1]`,
     and `asked` gives each cell's question. One more level, the last, stands for any that training
     did not see; it has the questions that are asked everywhere.
+
+    A number is modelled as a normal score, between the rising `knots` (questions x SCORES) of its
+    question, so that no shape is taken for strategies. Without `knots` it is modelled as it is.
     """
 
     table: np.ndarray
     starts: np.ndarray
     asked: np.ndarray
+    knots: np.ndarray | None = None
 
     def field(self, name: str) -> np.ndarray:
         return self.table[:, Question._fields.index(name)]
@@ -57,6 +57,13 @@ class Questions:
     @property
     def everywhere(self) -> np.ndarray:
         return self.asked[self.starts[-2] :]
+
+    @cached_property
+    def blocks(self) -> np.ndarray:
+        """The bounds of the runs of cells that are steps of one count on one level."""
+        begins = (self.field("parent") != self.field("column"))[self.asked]
+        begins[self.starts[self.starts < len(begins)]] = True
+        return np.append(np.flatnonzero(begins), len(begins))
 
     @classmethod
     def on_every_level(cls, questions: Sequence[Question], levels: int) -> "Questions":

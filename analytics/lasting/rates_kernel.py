@@ -19,6 +19,7 @@ LEAST_VARIANCE = 0.02
 """Of a number within a strategy, as a share of its variance over all attempts."""
 _STRATEGY_VARIANCE, _LONGEST_STEP = 9.0, 1.5  # in logits
 _LEAST_RHO, _MOST_RHO, _POOLED_RHO = 1e-4, 0.8, 0.3
+_TOGETHER = 0.85
 _LEAST_OWN = 0.005
 _TINY = 1e-10
 
@@ -46,64 +47,118 @@ def _usual(term: float, is_number: bool) -> float:
 
 
 @fast
+def _weigh(counts: np.ndarray, asked: np.ndarray, number: np.ndarray, terms: Terms) -> np.ndarray:
+    """Return cells x k x (information, score, attempts' worth, noise) about the usual rates.
+
+    Attempts are worth less than their number where strategies do their own thing on a level.
+    """
+    k = terms.strategy.shape[1]
+    weights, odds = np.zeros((len(asked), k, 4)), np.exp(-terms.strategy)
+    for c in range(len(asked)):
+        q, level_odds = asked[c], np.exp(-terms.level[c])
+        for j in range(k):
+            n = counts[1, c, j] + _TINY
+            worth = n / (1 + max(n - 1, 0.0) * terms.rho[q])
+            if number[q]:
+                usual, noise = terms.level[c] + terms.strategy[q, j], terms.variance[q, j]
+                slope = 1 / noise
+            else:
+                usual, slope = 1 / (1 + level_odds * odds[q, j]), 1.0
+                noise = usual * (1 - usual) + _TINY
+            weights[c, j, 0] = worth * noise * slope * slope
+            weights[c, j, 1] = worth * (counts[0, c, j] / n - usual) * slope
+            weights[c, j, 2], weights[c, j, 3] = worth, noise
+    return weights
+
+
+@fast
+def _level_steps(
+    weights: np.ndarray, asked: np.ndarray, blocks: np.ndarray, terms: Terms
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return a Newton step for each level term, and its variance given the data.
+
+    The cells `blocks[b]` to `blocks[b + 1]` are the steps of one count on one level. Their terms
+    are correlated, so that a small level needs to show only how much is done there.
+    """
+    steps, variances = np.zeros(len(asked)), np.zeros(len(asked))
+    for b in range(len(blocks) - 1):
+        low, high, total, spread = blocks[b], blocks[b + 1], 0.0, 0.0
+        for c in range(low, high):
+            total += terms.level[c]
+            spread += terms.spread[asked[c]] / (high - low)
+        apart = 1 / (spread * (1 - _TOGETHER))
+        together = apart * _TOGETHER / (1 + _TOGETHER * (high - low - 1))
+        pulled, loose = 0.0, 0.0
+        for c in range(low, high):
+            pull, curve = together * total - apart * terms.level[c], apart
+            for j in range(weights.shape[1]):
+                pull, curve = pull + weights[c, j, 1], curve + weights[c, j, 0]
+            steps[c], variances[c] = pull / curve, 1 / curve
+            pulled, loose = pulled + steps[c], loose + variances[c]
+        shared = together / (1 - together * loose)  # Sherman and Morrison
+        for c in range(low, high):
+            steps[c] = min(
+                max(steps[c] + shared * variances[c] * pulled, -_LONGEST_STEP), _LONGEST_STEP
+            )
+            variances[c] += shared * variances[c] ** 2
+    return steps, variances
+
+
+@fast
 def update_terms(
-    counts: np.ndarray, asked: np.ndarray, number: np.ndarray, terms: Terms, learn: bool
+    counts: np.ndarray,
+    asked: np.ndarray,
+    number: np.ndarray,
+    blocks: np.ndarray,
+    terms: Terms,
+    learn: bool,
 ) -> None:
     """Take one Newton step on the level terms and one on the strategy terms, in place.
 
-    With `learn`, rho and the spread of the level terms take a step too.
+    With `learn`, rho and the spread of the level terms take a step too, by their moments.
     """
-    level, strategy, variance, rho, spread = terms[:5]
+    level, strategy, _, rho, spread = terms[:5]
     width, k = strategy.shape
+    weights = _weigh(counts, asked, number, terms)
+    steps, variances = _level_steps(weights, asked, blocks, terms)
     score, info = np.zeros((width, k)), np.zeros((width, k))
-    # Per question: excess variance and its scale; the level terms' sum, squares and number.
-    sums, weight = np.zeros((5, width)), np.zeros((4, k))
+    excess, room = np.zeros(width), np.zeros(width)
+    sums, squares, decided = np.zeros(width), np.zeros(width), np.zeros(width)
     for c in range(len(asked)):
         q = asked[c]
-        pull, curve = -level[c] / spread[q], 1 / spread[q]
+        level[c] += steps[c]
+        known = max(1 - variances[c] / spread[q], 0.0)
+        sums[q], squares[q] = sums[q] + known * level[c], squares[q] + level[c] ** 2
+        decided[q] += known
         for j in range(k):
-            n = counts[1, c, j] + _TINY
-            usual = _usual(level[c] + strategy[q, j], number[q])
-            noise = variance[q, j] if number[q] else usual * (1 - usual) + _TINY
-            worth = n / (1 + max(n - 1, 0.0) * rho[q])
-            gap = counts[0, c, j] / n - usual
-            weight[0, j] = worth / noise if number[q] else worth * noise
-            weight[1, j] = worth * gap / noise if number[q] else worth * gap
-            weight[2, j], weight[3, j] = worth, noise
-            pull += weight[1, j]
-            curve += weight[0, j]
-        move = min(max(pull / curve, -_LONGEST_STEP), _LONGEST_STEP)
-        level[c] += move
-        known = 1 - 1 / (spread[q] * curve)
-        sums[2, q] += known * level[c]
-        sums[3, q] += level[c] ** 2
-        sums[4, q] += known
-        for j in range(k):
-            left = weight[1, j] - weight[0, j] * move
+            n, worth, noise = counts[1, c, j], weights[c, j, 2], weights[c, j, 3]
+            left = weights[c, j, 1] - weights[c, j, 0] * steps[c]
             score[q, j] += left
-            info[q, j] += weight[0, j]
-            n, worth, noise = counts[1, c, j], weight[2, j], weight[3, j]
+            info[q, j] += weights[c, j, 0]
             if n > 1:
                 gap = left / worth * (noise if number[q] else 1.0)
-                free = noise * (1 - weight[0, j] / curve)
-                sums[0, q] += worth**2 * (gap * gap - free / n)
-                sums[1, q] += worth**2 * free * (1 - 1 / n)
-    shift = sums[2] / (sums[4] + 1e-6)
+                free = noise * (1 - weights[c, j, 0] * variances[c])
+                excess[q] += worth**2 * (gap * gap - free / n)
+                room[q] += worth**2 * free * (1 - 1 / n)
+    all_excess, all_room = 0.0, _TINY
     for q in range(width):
-        middle = strategy[q].mean()
+        all_excess += excess[q] * _POOLED_RHO / width
+        all_room += room[q] * _POOLED_RHO / width
+    for q in range(width):
+        middle = 0.0
+        for j in range(k):
+            middle += strategy[q, j] / k
+        sums[q] /= decided[q] + 1e-6  # the level terms' mean, which the strategy terms take over
         for j in range(k):
             pull = score[q, j] - (strategy[q, j] - middle) / _STRATEGY_VARIANCE - 0.01 * middle
             move = pull / (info[q, j] + 1 / _STRATEGY_VARIANCE + 0.01)
-            strategy[q, j] += min(max(move, -_LONGEST_STEP), _LONGEST_STEP) + shift[q]
-    for c in range(len(asked)):
-        level[c] -= shift[asked[c]]
-    if learn:
-        pooled = _POOLED_RHO / max(width, 1)
-        excess, scale = pooled * sums[0].sum(), pooled * sums[1].sum() + _TINY
-        for q in range(width):
-            found = (sums[0, q] + excess) / (sums[1, q] + scale)
+            strategy[q, j] += min(max(move, -_LONGEST_STEP), _LONGEST_STEP) + sums[q]
+        if learn:
+            found = (excess[q] + all_excess) / (room[q] + all_room)
             rho[q] = min(max(0.5 * (rho[q] + found), _LEAST_RHO), _MOST_RHO)
-            spread[q] = min(max((sums[3, q] + 0.01) / (sums[4, q] + 0.1), 1e-3), 25.0)
+            spread[q] = min(max((squares[q] + 0.01) / (decided[q] + 0.1), 1e-3), 25.0)
+    for c in range(len(asked)):
+        level[c] -= sums[asked[c]]
 
 
 @fast

@@ -1,6 +1,6 @@
 """What is found about strategies. A study stores these as they are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,8 @@ class Model:
     `rates` is cells x k, and `variance` questions x k. `first` has each strategy's chance at a
     student's first attempt. `moves` and `lapses` are k x k for a new level and then for a retry:
     from one attempt's strategy to the next one's, and from the strategy held to the one played.
-    Without `lapses`, a strategy is always played as itself.
+    Without `lapses`, a strategy is always played as itself. `loads` has each question's shift by
+    an attempt's mood, if moods are modelled.
     """
 
     rates: np.ndarray
@@ -22,6 +23,7 @@ class Model:
     first: np.ndarray
     moves: np.ndarray
     lapses: np.ndarray | None = None
+    loads: np.ndarray | None = None
 
     @property
     def k(self) -> int:
@@ -31,7 +33,7 @@ class Model:
         both = (slice(None), order[:, None], order)
         lapses = None if self.lapses is None else self.lapses[both]
         rates, variance = self.rates[:, order], self.variance[:, order]
-        return Model(rates, variance, self.first[order], self.moves[both], lapses)
+        return Model(rates, variance, self.first[order], self.moves[both], lapses, self.loads)
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,3 +147,11 @@ class Strategies:
     @property
     def model(self) -> Model:
         return self.fits[self.k - 1].model
+
+    def reordered(self, rows: np.ndarray) -> "Strategies":
+        """The same, for attempts in another order."""
+        if (old := self.members) is None:
+            return self
+        return replace(
+            self, members=Members(old.chances[rows], old.so_far[rows], old.so_far_chance[rows])
+        )

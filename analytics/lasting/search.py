@@ -11,17 +11,19 @@ from analytics.lasting.starts import Starts
 MOST_ATTEMPTS, FEWEST_STUDENTS = 20_000, 120
 """The search uses this many attempts, unless that leaves fewer students."""
 _TRIAL, _PASSES, _TOLERANCE = 8, 40, 1e-4  # passes, and a change in log-likelihood an attempt
+_LAST_PASSES, _FINER = 80, 20
 _LOCAL_RHO, _LOCAL_STAY = 0.3, 0.97
 _GROWTH_STEPS, _GROWTH_PASSES = 16, 2
 _WINDOWS, _WINDOWS_IF_CHEAP, _CHEAP = 2, 6, 4000
 _LIKELIHOOD_WEIGHT = 0.25
 """Fits are compared on what lasts, and on their likelihood at this weight: by likelihood alone,
 strategies would give way to whatever varies most within an attempt, such as its length."""
-_LAPSES_EARN = 0.02
-"""Lapses are kept if they add this share to what the strategies add to the log-likelihood."""
+_LAPSES_EARN, _MOODS_EARN = 0.02, 0.08
+"""Each is kept if it adds this share to what the strategies add to the log-likelihood."""
 _LEAST_KEPT = 0.6
 """A strategy that is played as itself less often than this at a new level is not one."""
 LEAST_SHARE, LEAST_LIFT = 0.02, 0.1
+_GROWN_FAVOUR = 1.06
 OWN_MOVES = 0.02
 """From this rho on, strategies mean different moves on different levels."""
 _PEERS = 8
@@ -74,6 +76,11 @@ def one_strategy(panel: Panel, questions: Questions, prior: bool) -> Fit:
     return fit.settle(_PASSES, tolerance(panel))
 
 
+def finished(fit: Fit, panel: Panel, roughly: bool = False) -> Fit:
+    """Carry a fit of the search over to a whole panel, retries included."""
+    return fit.on(panel).settle(_TRIAL if roughly else _LAST_PASSES, tolerance(panel) / _FINER)
+
+
 class Search:
     """Fits for one k after another, to a sample's attempts without their retries.
 
@@ -83,13 +90,14 @@ class Search:
     def __init__(self, panel: Panel, questions: Questions, seed: int) -> None:
         self.panel, self.questions = sample_of(panel.arrivals(), seed), questions
         self.fits = [one_strategy(self.panel, questions, prior=True)]
-        self._starts = Starts(self.fits[0], seed)
-        self.seed = seed
+        self.starts = Starts(self.fits[0], seed)
+        self.seed, self._moodless = seed, 0
+        self._loads = self.starts.loads if self.starts.loads.any() else None
         sizes = np.bincount(self.panel.level[self.panel.pattern])
         self._comparable = questions.levels > 1 and (sizes**2).sum() >= _PEERS * sizes.sum()
 
     def persistence_p(self) -> float:
-        return persistence_p(self.panel, self.questions, self._starts.by_cell, self.seed)
+        return persistence_p(self.panel, self.questions, self.starts.by_cell, self.seed)
 
     def at(self, k: int) -> Fit:
         while len(self.fits) < k:
@@ -98,19 +106,37 @@ class Search:
 
     def _next(self) -> Fit:
         k = len(self.fits) + 1
-        found = [self._lapses_decided(self._shared(k))]
+        shared = self._shared(k)
+        if self._loads is not None:
+            shared = self._moods_decided(shared)
+        found = [self._lapses_decided(shared)]
         needless = k > 3 and not any(map(own_moves, [*self.fits[-2:], *found]))
-        if self._comparable and not needless and (local := self._local(k)):
+        if self._comparable and not needless and (local := self._local(k, shared.state.loads)):
+            local = local if local.state.loads is None else self._moods_decided(local)
             found.append(self._lapses_decided(local))
-        # What lasts can be swelled by a label that changes meaning, which the likelihood sees.
-        weight = 2.0 if any(map(own_moves, found[:1])) else _LIKELIHOOD_WEIGHT
-        return max(found, key=lambda fit: self._rank(fit, weight))
+        if len(found) == 2 and all(map(own_moves, found)):
+            return max(found, key=lambda fit: self._rank_of_own_moves(fit, grown=fit is found[1]))
+        return max(found, key=self._rank)
+
+    def _rank_of_own_moves(self, fit: Fit, grown: bool) -> tuple[bool, float]:
+        """A label that changes meaning in mid-game can swell a fit. Growing guards against that."""
+        return not flaw(fit), self._gain(fit) * (_GROWN_FAVOUR if grown else 1.0)
 
     def _gain(self, fit: Fit) -> float:
         return fit.log_likelihood - self.fits[0].log_likelihood
 
-    def _rank(self, fit: Fit, weight: float = _LIKELIHOOD_WEIGHT) -> tuple[bool, float]:
-        return not flaw(fit), float(fit.lasting().sum()) + weight * self._gain(fit)
+    def _rank(self, fit: Fit) -> tuple[bool, float]:
+        return not flaw(fit), float(fit.lasting().sum()) + _LIKELIHOOD_WEIGHT * self._gain(fit)
+
+    def _moods_decided(self, fit: Fit) -> Fit:
+        """Keep moods if they earn their loads. After a few fits without, they are not tried."""
+        plain = fit.with_loads(None).settle(_TRIAL, tolerance(self.panel))
+        cost = len(self.questions.everywhere) / 2 * np.log(len(self.panel.pattern))
+        if fit.log_likelihood - plain.log_likelihood > max(cost, _MOODS_EARN * self._gain(fit)):
+            return fit
+        self._moodless += 1
+        self._loads = self._loads if self._moodless < 2 else None
+        return plain.settle(_PASSES, tolerance(self.panel))
 
     def _lapses_decided(self, fit: Fit) -> Fit:
         other = fit.lapsing(fit.state.lapses is None).settle(_TRIAL, tolerance(self.panel))
@@ -122,25 +148,28 @@ class Search:
         return kept.settle(_PASSES, tolerance(self.panel))
 
     def _shared(self, k: int) -> Fit:
-        splits = self._starts.shared_splits(self.fits[-1].members)
-        guesses = [self._starts.shared_groups(k), *splits[:2]]
-        trials = [Fit.start(self.panel, self.questions, g, True).settle(_TRIAL) for g in guesses]
+        splits = self.starts.shared_splits(self.fits[-1].members)
+        guesses = [self.starts.shared_groups(k), *splits[:2]]
+        trials = [
+            Fit.start(self.panel, self.questions, g, True, loads=self._loads).settle(_TRIAL)
+            for g in guesses
+        ]
         return max(trials, key=self._rank).settle(_PASSES, tolerance(self.panel))
 
-    def _local(self, k: int) -> Fit | None:
+    def _local(self, k: int, loads: np.ndarray | None) -> Fit | None:
         count = _WINDOWS_IF_CHEAP if len(self.panel.pattern) < _CHEAP else _WINDOWS
-        trials = [self._grown(*guess) for guess in self._starts.local_groups(k, count)]
+        trials = [self._grown(*guess, loads) for guess in self.starts.local_groups(k, count)]
         return (
             max(trials, key=self._rank).settle(_PASSES, tolerance(self.panel)) if trials else None
         )
 
-    def _grown(self, window: range, members: np.ndarray) -> Fit:
+    def _grown(self, window: range, members: np.ndarray, loads: np.ndarray | None) -> Fit:
         """Fit a window of levels, then add levels at both ends.
 
         Each new level's rates start from who the chain expects there, so a strategy keeps its
         meaning from one level to the next.
         """
-        fit = Fit.start(self.panel, self.questions, members, True, _LOCAL_RHO, lapsing=True)
+        fit = Fit.start(self.panel, self.questions, members, True, _LOCAL_RHO, True, loads)
         levels = self.questions.levels
         fit.state.moves[:] = sticky(fit.k, _LOCAL_STAY)
         fit.known, fit.learning = np.zeros(levels + 1, bool), False

@@ -15,7 +15,7 @@ from analytics.clustering.patterns import Patterns, nearest
 from analytics.lasting.fitting import Fit
 from analytics.lasting.questions import NUMBER
 
-_DOUBT = 0.1
+_DOUBT, _FIRST_LOAD = 0.1, 0.6
 _NEIGHBOURS = (0.7, 0.4)
 """The weights of a student's attempts one and two away, when an attempt is placed."""
 _MOST_POINTS, _MOST_COLUMNS, _MOST_DIRECTIONS = 1000, 300, 16
@@ -86,6 +86,19 @@ class Starts:
         )[0]
         return np.eye(k)[nearest(points, data.centers(labels, k))] * (1 - _DOUBT) + _DOUBT / k
 
+    @cached_property
+    def loads(self) -> np.ndarray:
+        """A guess at the moods' loads: what goes together in an attempt but not with the next."""
+        follows = self.student[1:] == self.student[:-1]
+        changes = np.diff(self.shared, axis=0)[follows]
+        together = changes.T @ changes
+        loads = np.zeros(len(self.questions.table))
+        if len(together) > 1:
+            np.fill_diagonal(together, 0.0)
+            direction = np.linalg.eigh(together)[1][:, -1]
+            loads[self.questions.everywhere] = _FIRST_LOAD * direction / np.abs(direction).max()
+        return loads
+
     def shared_groups(self, k: int) -> np.ndarray:
         strengths, directions = self._lasting(self.shared, np.ones(len(self.student)))
         points = self.shared @ (directions[:, :k] * np.sqrt(strengths[:k] / strengths[:1]))
@@ -105,6 +118,15 @@ class Starts:
             found.append((-strengths[0], j, side > 0))
         return [_split(members, j, side) for _, j, side in sorted(found, key=lambda f: f[:2])]
 
+    def single_splits(self, members: np.ndarray) -> list[np.ndarray]:
+        """Split each strategy where its attempts, taken one by one, vary most together."""
+        found = []
+        for j, weights in enumerate(members.T):
+            points = self.shared - weights @ self.shared / (weights.sum() + 1e-9)
+            strengths, directions = np.linalg.eigh((points * weights[:, None]).T @ points)
+            found.append((-strengths[-1], j, points @ directions[:, -1] > 0))
+        return [_split(members, j, side) for _, j, side in sorted(found, key=lambda f: f[:2])]
+
     @cached_property
     def _windows(self) -> list[tuple[range, np.ndarray, np.ndarray, np.ndarray]]:
         """Runs of levels, each with its students, and the sizes and scores of their differences."""
@@ -122,7 +144,9 @@ class Starts:
             ]
             if len(students) > 3 and len(telling):
                 points = did[:, telling].toarray()
-                strengths, directions = np.linalg.eigh(points.T @ points)
+                # Only what goes together across levels counts, not what does within an attempt.
+                on = np.searchsorted(self.questions.starts, telling, side="right")
+                strengths, directions = np.linalg.eigh((points.T @ points) * (on != on[:, None]))
                 scores = points @ directions[:, ::-1][:, :_MOST_DIRECTIONS]
                 found.append((range(low, low + width), students, strengths[::-1], scores))
         return found

@@ -37,6 +37,22 @@ class LabelRule(BaseModel):
         return name
 
 
+class StrategyRule(BaseModel):
+    """A name and a teacher's note for a strategy.
+
+    It goes to the strategy most of whose attempts, on `level` or else anywhere, have each variable
+    in `uses` and none in `avoids`. With neither, the note goes to the strategy that has this name.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str = Field(min_length=1, max_length=80)
+    note: str = Field(default="", max_length=1000)
+    level: str = ""
+    uses: Texts = ()
+    avoids: Texts = ()
+
+
 DEFAULT_LABELS = (
     LabelRule(name="Correct", success_at_least=0.85, tone="good"),
     LabelRule(name="Mixed", success_above=0.15, tone="mixed"),

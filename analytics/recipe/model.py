@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from analytics.errors import InputError
 from analytics.recipe import toml
 from analytics.recipe.encoding import decode
-from analytics.recipe.labels import DEFAULT_LABELS, LabelRule
+from analytics.recipe.labels import DEFAULT_LABELS, LabelRule, StrategyRule
 from analytics.recipe.rules import (
     AttemptRule,
     DerivedField,
@@ -52,10 +52,11 @@ class Recipe(Part):
     variables: tuple[VariableRule, ...] | None = Field(default=None, max_length=5000)
     picks: Picks = Picks()
     labels: tuple[LabelRule, ...] = Field(default=DEFAULT_LABELS, min_length=1)
+    strategies: tuple[StrategyRule, ...] = ()
 
     @model_validator(mode="after")
     def _distinct_names(self) -> Self:
-        for key in ("fields", "variables", "labels"):
+        for key in ("fields", "variables", "labels", "strategies"):
             for name, n in Counter(rule.name for rule in getattr(self, key) or ()).items():
                 if n > 1:
                     raise ValueError(f'two {key} are named "{name}"; rename one')

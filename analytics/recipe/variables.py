@@ -70,13 +70,23 @@ class VariableRule(Part):
     out_of: Texts = ()
     missing: Texts = ()
     template: str = Field(default="", max_length=200)
+    wording: str = Field(default="", max_length=200)
+    words: dict[str, str] = Field(default={})
     grid: GridRule | None = None
     labels_only: bool = False
     used_for: Literal["both", "clusters", "strategies"] = "both"
 
     @model_validator(mode="after")
     def _fits_kind(self) -> Self:
-        allowed = KIND_KEYS[self.kind] | {"name", "kind", "template", "labels_only", "used_for"}
+        allowed = KIND_KEYS[self.kind] | {
+            "name",
+            "kind",
+            "template",
+            "labels_only",
+            "used_for",
+            "wording",
+            "words",
+        }
         for key, field in type(self).model_fields.items():
             if key not in allowed and getattr(self, key) != field.default:
                 raise ValueError(f'{key} does not apply to kind = "{self.kind}"')

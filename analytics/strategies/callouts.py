@@ -20,12 +20,12 @@ ALPHA = 0.05 / 4
 LEAST_CHANGE = 0.15
 LEAST_STUDENTS = 5
 RARE_SHARE, WORKS = 0.15, 0.85
-MOST_OF_A_KIND = 2
+MOST_OF_A_KIND, MOST_CHANGES = 2, 3
 
 
 @dataclass(frozen=True)
 class Callout:
-    """`kind` is drop, catch on, reliance, after help or rare; `step` is its column, if any."""
+    """`kind` is drop, catch on, reliance, after help, rare or change; `step` is any column."""
 
     kind: str
     step: int | None
@@ -34,7 +34,8 @@ class Callout:
 
 def callouts(paths: Paths) -> list[Callout]:
     """All call-outs: those about one column in play order, then those about the whole game."""
-    placed = sorted([*_shifts(paths), *_rare(paths)], key=lambda callout: callout.step or 0)
+    own = _changes(paths) if paths.by == "strategy" else _rare(paths)
+    placed = sorted([*_shifts(paths), *own], key=lambda callout: callout.step or 0)
     return [*placed, *_reliance(paths), *_after_help(paths)]
 
 
@@ -124,6 +125,29 @@ def _after_help(paths: Paths) -> list[Callout]:
         f"Of {count(len(at), 'such move')}: {shares}."
     )
     return [Callout("after help", None, text)]
+
+
+def _changes(paths: Paths) -> list[Callout]:
+    """Where the commonest changes of strategy were made most. It counts, and claims nothing."""
+    before, after = paths.moves
+    moves = pd.DataFrame(
+        {"old": before["label"].array, "new": after["label"].array, "step": after["step"].array}
+    )
+    moves = moves[moves["old"] != moves["new"]].astype({"old": str, "new": str})
+    found = []
+    for (old, new), n in moves.groupby(["old", "new"]).size().nlargest(MOST_CHANGES).items():
+        steps = moves.loc[(moves["old"] == old) & (moves["new"] == new), "step"]
+        at, most = int(steps.mode().iloc[0]), steps.value_counts().max()
+        low, high = steps.quantile([0.25, 0.75], interpolation="nearest").astype(int)
+        text = f"Students changed from “{old}” to “{new}” {count(n, 'time')}"
+        if most >= max(n / 5, LEAST_STUDENTS) or low == high:
+            text += f", most often at {paths.place(at)} ({most:,})."
+        else:
+            at = int(steps.quantile(0.5, interpolation="nearest"))
+            text += f", half of those between {paths.place(low)} and {paths.place(high)}."
+        if n >= 2:
+            found.append(Callout("change", at, text))
+    return found
 
 
 def _rare(paths: Paths) -> list[Callout]:

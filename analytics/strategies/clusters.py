@@ -1,6 +1,6 @@
 """The clusters in use on one level, as a study stores them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,7 +36,8 @@ class LevelClusters:
 
     `members` is each attempt's cluster or NO_CLUSTER; `misfit` marks those further than `reach`
     (a squared distance) from their centre. `holdout_p` is the chance that shuffled holdout
-    attempts would lie as close to the centres as the real ones do.
+    attempts would lie as close to the centres as the real ones do. `chances` is attempts x the
+    latent classes at the solution's k.
     """
 
     solution: Solution
@@ -46,3 +47,8 @@ class LevelClusters:
     reach: float
     holdout_dbi: float
     holdout_p: float
+    chances: np.ndarray | None = None
+
+    def reordered(self, rows: np.ndarray) -> "LevelClusters":
+        chances = None if self.chances is None else self.chances[rows]
+        return replace(self, members=self.members[rows], misfit=self.misfit[rows], chances=chances)

@@ -1,6 +1,6 @@
 """A set of students with their labelled attempts: all that the teacher's views may read."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -22,8 +22,8 @@ class Cohort:
 
     Its further column `band` is the label under which the map draws each attempt.
 
-    `clusters` describes the clusters of the whole study, indexed by level and cluster; it names
-    no student. `bands` gives the labels in the map's order, each with its tone. `norms` says how
+    `clusters` and `strategies` describe those of the whole study, and name no student.
+    `bands` gives the labels in the map's order, each with its tone. `norms` says how
     the whole study did on each level, so that a student is judged alike in any part of it.
     """
 
@@ -33,6 +33,7 @@ class Cohort:
     bands: dict[str, Tone]
     levels: tuple[str, ...]
     free_order: bool
+    strategies: pd.DataFrame = field(default_factory=pd.DataFrame)
     norms: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def only(self, students: Collection[str]) -> "Cohort":
@@ -74,6 +75,28 @@ class Cohort:
                     pd.CategoricalDtype(natsorted(set(values.dropna())))
                 )
         return found
+
+    @cached_property
+    def strategy_order(self) -> list[int]:
+        """The strategies from the most successful down, or else by number."""
+        if self.strategies.empty:
+            return []
+        return list(self.strategies.sort_values("rank", ascending=False, kind="stable").index)
+
+    def strategy_names(self, numbers: pd.Series) -> pd.Categorical:
+        """Strategies' names for their numbers, in `strategy_order`."""
+        codes = pd.Index(self.strategy_order).get_indexer(numbers)
+        return pd.Categorical.from_codes(
+            codes, self.strategies["name"][self.strategy_order].tolist()
+        )
+
+    def strategy_numbers(self, name: str) -> pd.Index:
+        """The number of the strategy with this name, or none."""
+        return self.strategies.index[self.strategies["name"] == name]
+
+    def called(self, students: Iterable[str]) -> list[str]:
+        """What to call each of some students on a page."""
+        return list(students)
 
     def toned(self, labels: pd.Series, *tones: Tone) -> np.ndarray:
         """Which of `labels` have one of `tones`."""

@@ -5,7 +5,7 @@ import pandas as pd
 
 from analytics.coding.attempts import Attempts
 from analytics.strategies.cohort import Cohort
-from analytics.strategies.profiles import describe_attempts
+from analytics.strategies.played import as_played
 from analytics.wording import count, listing
 
 RECENT, OFTEN, STUCK_AFTER = 5, 3, 2
@@ -111,7 +111,7 @@ def student_story(cohort: Cohort, attempts: Attempts, student: str) -> pd.DataFr
     keys = pd.MultiIndex.from_arrays([own["level"].astype(str), own["cluster"].fillna(0)])
     return own.assign(
         result=result_words(cohort, own),
-        did=describe_attempts(attempts, own.index.to_numpy()),
+        did=as_played(attempts, own.index.to_numpy()),
         cluster_name=cohort.clusters["name"].reindex(keys).to_numpy(),
     )
 

@@ -1,6 +1,8 @@
 """What the attempts of each cluster look like, and what sets it apart."""
 
-from collections.abc import Collection
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,11 +13,17 @@ from analytics.wording import listing
 
 CLEAR_GAP = 0.25
 """The least difference in rate, or in standard deviations x 1/2, worth putting in words."""
+_PACE = {
+    "seconds taken": ("quick", "takes long"),
+    "seconds before the first action": ("starts at once", "slow to start"),
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
     """`rates` holds each cluster's mean (rows, from 0) of each variable that occurs on a level.
+
+    With no `level`, its rows are strategies, over the whole game.
 
     `base` is the mean over the whole level. `contrast` is a cluster's mean less that of all
     other attempts, 0 for variables left out of clustering; for numeric variables it is divided
@@ -43,40 +51,77 @@ class Profile:
         )
 
     def _marks(self, cluster: int) -> tuple[list[int], list[int]]:
-        """The variables that a cluster has clearly more of, and less of, strongest first."""
+        """The variables that a cluster has clearly more of, and less of, strongest first.
+
+        Of the steps of one count, only the highest that it has, or the lowest that it lacks.
+        """
         gaps = self.contrast[cluster]
-        ranked = np.argsort(-np.abs(gaps), kind="stable")
+        ranked = np.argsort(-np.abs(gaps), kind="stable").tolist()
         clear = [j for j in ranked if abs(gaps[j]) >= CLEAR_GAP] or ranked[:1]
-        return [j for j in clear if gaps[j] > 0], [j for j in clear if gaps[j] < 0]
+        more, less = [j for j in clear if gaps[j] > 0], [j for j in clear if gaps[j] < 0]
+        return self._one_step(more, max), self._one_step(less, min)
+
+    def _one_step(self, columns: list[int], pick: Callable[[list[int]], int]) -> list[int]:
+        steps = defaultdict(list)
+        for j in columns:
+            variable = self.variables[j]
+            steps[variable.family if variable.kind == "count" and variable.words else j].append(j)
+        return [pick(own) for own in steps.values()]
 
     def sentence(self, cluster: int) -> str:
         """One plain sentence on what sets a cluster apart."""
 
         def phrase(j: int) -> str:
-            variable, mean, base = self.variables[j], self.rates[cluster, j], self.base[j]
-            if variable.numeric:
-                return f"“{variable.name}” ({mean:.3g} against {base:.3g})"
-            return f"“{variable.name}” ({mean:.0%} against {base:.0%})"
+            variable, form = self.variables[j], number_format(self.variables[j])
+            return (
+                f"“{variable.said}” ({self.rates[cluster, j]:{form}} against {self.base[j]:{form}})"
+            )
 
         more, less = self._marks(cluster)
         parts = [f"more {listing(map(phrase, more[:2]))}"] if more else []
         parts += [f"less {listing(map(phrase, less[: 1 if more else 2]))}"] if less else []
         if not parts:
             return "Nothing sets these attempts apart."
-        return f"Compared with the whole level: {', and '.join(parts)}."
+        whole = "the whole level" if self.level else "all attempts on the same levels"
+        return f"Compared with {whole}: {', and '.join(parts)}."
 
-    def short_name(self, cluster: int) -> str:
+    def short_name(self, cluster: int, most: int = 3) -> str:
         """What most marks a cluster, in a few words."""
         more, less = self._marks(cluster)
-        marks = [(self.variables[j], "high ", "") for j in sorted(more[:3])]
-        marks = marks or [(self.variables[j], "low ", "no ") for j in less[:1]]
-        return ", ".join((high if v.numeric else has) + v.name for v, high, has in marks)
+        # Numbers say as much by being low as by being high.
+        also = [j for j in less if self.variables[j].numeric]
+        strongest = sorted([*more, *also], key=lambda j: -abs(self.contrast[cluster, j]))
+        marks = sorted(strongest[:most]) or less[:1]
+        alike = defaultdict(list)
+        for j in marks:
+            form, said = _mark(self.variables[j], j in more)
+            alike[j if form == "{}" else form].append((form, said))
+        phrases = [own[0][0].format(listing(said for _, said in own)) for own in alike.values()]
+        if any(", " in phrase for phrase in phrases):
+            name = "; ".join(phrases)
+            return name[0].upper() + name[1:]
+        return ", ".join(phrases)
 
     def differs(self, cluster: int, other: int) -> bool:
         """Whether each of two clusters mostly does something that the other does not."""
         binary = [not v.numeric and not v.left_out for v in self.variables]
         gaps = (self.rates[cluster] - self.rates[other])[binary]
         return bool((gaps >= 0.5).any() and (gaps <= -0.5).any())
+
+
+def number_format(variable: Variable) -> str:
+    return ".3g" if variable.numeric and variable.kind != "correct" else ".0%"
+
+
+def _mark(variable: Variable, high: bool) -> tuple[str, str]:
+    """A form of words, and what goes into it."""
+    said = variable.said
+    if not variable.numeric:
+        return ("{}", said) if high else ("no {}", re.sub(r"^one ", "", said))
+    if said in _PACE:
+        return "{}", _PACE[said][high]
+    forms = {"correct": ("wrong on {}", "right on {}"), "count": ("seldom {}", "often {}")}
+    return forms.get(variable.kind, ("low {}", "high {}"))[high], said
 
 
 def level_values(attempts: Attempts, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -86,7 +131,7 @@ def level_values(attempts: Attempts, rows: np.ndarray) -> tuple[np.ndarray, np.n
     return columns, block[:, columns].toarray()
 
 
-def _unused(variable: Variable, used: Collection[str] = ()) -> bool:
+def is_unused(variable: Variable, used: Collection[str] = ()) -> bool:
     return variable.left_out == FOR_STRATEGIES and variable.name not in used
 
 
@@ -99,7 +144,7 @@ def profile(
     """
     block = attempts.values[attempts.rows[level]].tocoo()
     present = np.unique(block.col).tolist()
-    hidden = [j for j in present if _unused(attempts.variables[j], used)]
+    hidden = [j for j in present if is_unused(attempts.variables[j], used)]
     block.data = np.where(np.isin(block.col, hidden), 0, block.data)
     block.eliminate_zeros()
     columns = np.flatnonzero(np.bincount(block.col))
@@ -126,16 +171,3 @@ def profile(
     rules = {v.rule for v in variables if v.cell}
     grid = next((grid for grid in attempts.grids if grid.rule in rules), None)
     return Profile(level, variables, rates, base, contrast, grid)
-
-
-def describe_attempts(attempts: Attempts, rows: np.ndarray) -> list[str]:
-    """What was done in each of `rows`, as a list of its variables."""
-    block = attempts.values[rows]
-    block.sort_indices()
-    done = []
-    for start, end in zip(block.indptr[:-1], block.indptr[1:], strict=True):
-        pairs = zip(block.indices[start:end], block.data[start:end], strict=True)
-        found = [(attempts.variables[j], value) for j, value in pairs if abs(value) > 0]
-        found = [(variable, value) for variable, value in found if not _unused(variable)]
-        done.append(", ".join(f"{v.name} = {x:g}" if v.numeric else v.name for v, x in found))
-    return done

@@ -58,6 +58,17 @@ class NullCheck:
     outdated: bool = False
 
 
+@dataclass(frozen=True)
+class ClassFit:
+    """Latent classes at one k. `held_out` is the holdout's log-likelihood an attempt."""
+
+    k: int
+    log_likelihood: float
+    parameters: int
+    entropy: float
+    held_out: float
+
+
 @dataclass(frozen=True, eq=False)
 class LevelFit:
     """Every solution tried on one level's training attempts, and the one that the rule picks.
@@ -100,6 +111,7 @@ class LevelFit:
     trials: np.ndarray | None = None
     algorithms: tuple[str, ...] = ()
     weighed_on: str = "latent"
+    class_fits: tuple[ClassFit, ...] = ()
 
     @property
     def swept(self) -> bool:

@@ -11,6 +11,7 @@ from analytics.recipe.labels import SKIPPED, STOPPED
 from analytics.strategies.cohort import Cohort
 
 Which = Literal["first", "last"]
+Bands = Literal["label", "strategy"]
 USUAL_COLUMNS, DETAILED_COLUMNS = 12, 30
 MOST_COLUMNS = 120
 """The most columns laid out at once; beyond that no flow is a pixel wide."""
@@ -22,12 +23,14 @@ class Paths:
 
     With a common level order a step is a level, and replays count as later attempts at it.
     With free order a step is one unbroken stay on a level, so every flow is a real move.
+    A step's `label` is its band: by `by`, its label or its strategy's name.
     """
 
     cohort: Cohort
     which: Which
     columns: tuple[str, ...]
     steps: pd.DataFrame
+    by: Bands = "label"
 
     @cached_property
     def moves(self) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -73,9 +76,10 @@ class Paths:
 class TransitionMap:
     """The columns from `first` on. Every student is in exactly one node of every column.
 
-    `nodes` has step, label, cluster (0 for none), students and solved, in drawing order: by
-    column, band and falling size. `flows` has source, target (rows of `nodes`) and students.
-    `node_of` is students x columns, the students being `paths.steps["student"]`'s categories.
+    `nodes` has step, label, cluster (0 for none), students, solved and failed, in drawing
+    order: by column, band and falling size. `flows` has source, target (rows of `nodes`) and
+    students. `node_of` is students x columns, the students being `paths.steps["student"]`'s
+    categories.
     """
 
     paths: Paths
@@ -119,7 +123,11 @@ def aligned(walks: list[Paths]) -> list[Paths]:
     return [replace(walked, columns=longest) for walked in walks]
 
 
-def paths(cohort: Cohort, which: Which = "first") -> Paths:
+def usual_bands(cohort: Cohort) -> Bands:
+    return "label" if cohort.strategies.empty else "strategy"
+
+
+def paths(cohort: Cohort, which: Which = "first", by: Bands = "label") -> Paths:
     """Pick each student's first or last attempt at every step."""
     attempts = cohort.attempts
     student = attempts["student"].cat.codes.to_numpy().astype(np.int64)
@@ -139,13 +147,16 @@ def paths(cohort: Cohort, which: Which = "first") -> Paths:
 
     helped = cohort.toned(attempts["own_label"], "helped")[order]
     won = attempts["outcome"].to_numpy() == 1
+    bands = attempts["band"].iloc[picked]
+    if by == "strategy":
+        bands = cohort.strategy_names(attempts["strategy"].iloc[picked])
     steps = attempts.iloc[picked].assign(
-        label=attempts["band"].iloc[picked],
+        label=bands,
         step=step[picked],
         ever_solved=np.isin(on_level[picked], on_level[won]),
         ever_helped=np.maximum.reduceat(helped, starts) if len(starts) else helped,
     )
-    return Paths(cohort, which, columns, steps)
+    return Paths(cohort, which, columns, steps, by)
 
 
 def transition_map(
@@ -159,7 +170,7 @@ def transition_map(
     steps = paths.steps[["student", "label", "cluster", "outcome"]].take(inside)
     bands = (*steps["label"].cat.categories, SKIPPED, STOPPED)
     cluster = steps["cluster"].fillna(0).to_numpy(dtype=np.int64)
-    cluster = cluster * (by_cluster and not paths.cohort.free_order)
+    cluster = cluster * (by_cluster and paths.by == "label" and not paths.cohort.free_order)
     slots = cluster.max(initial=0) + 1
     gone = np.arange(first, last + 1) > paths.furthest[:, None]
     cell = (len(bands) - 2 + gone) * slots
@@ -169,7 +180,7 @@ def transition_map(
     cell += np.arange(width) * len(bands) * slots
 
     sizes = np.bincount(cell.ravel(), minlength=width * len(bands) * slots)
-    solved = np.bincount(cell[at], steps["outcome"].to_numpy() == 1, len(sizes))
+    solved, failed = (np.bincount(cell[at], steps["outcome"] == n, len(sizes)) for n in (1, 0))
     used = np.flatnonzero(sizes)
     used = used[np.lexsort((-sizes[used], used // slots))]
     column, band = np.divmod(used // slots, len(bands))
@@ -180,6 +191,7 @@ def transition_map(
             "cluster": used % slots,
             "students": sizes[used],
             "solved": solved[used].astype(int),
+            "failed": failed[used].astype(int),
         }
     )
     number = np.zeros(len(sizes), dtype=np.int64)
@@ -228,10 +240,23 @@ def label_matrix(paths: Paths) -> pd.DataFrame:
 
 
 def retry_matrix(cohort: Cohort, level: str) -> pd.DataFrame:
-    """Within a level, moves from one attempt's strategy (rows) to the next attempt's."""
+    """Within a level, moves from one attempt's group (rows) to the next attempt's."""
     tries = cohort.attempts[cohort.attempts["level"] == level]
     number = tries["cluster"].astype("string").add(". ").fillna("")
-    strategy = (number + tries["band"].astype("string")).astype("category")
+    group = (number + tries["band"].astype("string")).astype("category")
     again = np.flatnonzero(np.diff(tries["student"].cat.codes.to_numpy()) == 0)
-    matrix = _crosstab(strategy.iloc[again], strategy.iloc[again + 1])
+    matrix = _crosstab(group.iloc[again], group.iloc[again + 1])
     return matrix.loc[matrix.any(axis=1), matrix.any(axis=0)]
+
+
+def sequences(paths: Paths) -> pd.DataFrame:
+    """Students x columns: each step's band as its position, or -1, with like paths together."""
+    student = paths.steps["student"].cat
+    table = np.full((len(student.categories), len(paths.columns)), -1, np.int16)
+    table[student.codes, paths.steps["step"]] = paths.steps["label"].cat.codes
+    played = table >= 0
+    first = table[np.arange(len(table)), played.argmax(axis=1)]
+    last = table[np.arange(len(table)), paths.furthest]
+    middle = (table * played).sum(axis=1) / played.sum(axis=1).clip(1)
+    order = np.lexsort((-paths.furthest, middle, last, first))
+    return pd.DataFrame(table[order], student.categories[order], list(paths.columns))

@@ -4,6 +4,7 @@ import numpy as np
 
 from analytics.strategies import ties
 from analytics.strategies.choosing import independent
+from analytics.strategies.class_fits import class_chances
 from analytics.strategies.clusters import Cluster, LevelClusters
 from analytics.strategies.level_data import LevelData
 from analytics.strategies.results import CHOICE, LevelFit, Solution
@@ -29,7 +30,9 @@ def place(
     members, rows = assign(fit, solution, data), fit.scaled(data.on(fit.variables).X).astype(float)
     unplaced = (members < 0) & ~np.isnan(rows).all(axis=1)
     if solution.algorithm == CHOICE:
-        return LevelClusters(solution, (), members.astype(np.int32), unplaced, *[np.nan] * 3)
+        return LevelClusters(
+            solution, (), members.astype(np.int32), unplaced, np.nan, np.nan, np.nan
+        )
     inside = (solution.labels == np.arange(solution.labels.max() + 1)[:, None]) * fit.weights
     centres = inside @ fit.filled(fit.patterns) / inside.sum(axis=1, keepdims=True)
     trained = np.nansum((fit.patterns - centres[solution.labels]) ** 2, axis=1)
@@ -40,7 +43,8 @@ def place(
     holdout_dbi = float(dbi(fit.filled(rows[scored]), members[scored])) if scored.any() else np.nan
     checked = data.rows(holdout & ((members >= 0) | unplaced))
     p = _holdout_p(fit, checked, centres, task_seed(seed, fit.level, "holdout"))
-    return LevelClusters(solution, (), members.astype(np.int32), misfit, reach, holdout_dbi, p)
+    figures = (reach, holdout_dbi, p, class_chances(fit, solution, data))
+    return LevelClusters(solution, (), members.astype(np.int32), misfit, *figures)
 
 
 def _holdout_p(fit: LevelFit, holdout: LevelData, centres: np.ndarray, seed: int) -> float:

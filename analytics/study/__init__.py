@@ -1,6 +1,6 @@
 """Studies: analyzing a log, saving and opening the result, and scoring a new cohort."""
 
-from analytics.study.analysis import analyze, force, override
+from analytics.study.analysis import analyze, force, override, with_strategies
 from analytics.study.archive import open_study
 from analytics.study.model import Override, Study
 from analytics.study.privacy import with_codes
@@ -16,4 +16,5 @@ __all__ = [
     "override",
     "score",
     "with_codes",
+    "with_strategies",
 ]

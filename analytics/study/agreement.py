@@ -5,7 +5,7 @@ import pandas as pd
 
 from analytics.strategies.choosing import independent
 from analytics.strategies.level_data import LevelData
-from analytics.strategies.profiles import describe_attempts
+from analytics.strategies.played import as_played
 from analytics.strategies.review import partners, solutions_at
 from analytics.strategies.sweep import assign
 from analytics.study.model import Study
@@ -76,7 +76,7 @@ def disputed(study: Study, level: str, k: int) -> pd.DataFrame:
     table = study.assignments.iloc[rows[apart]][["student", "level", "attempt", "holdout"]]
     for name, numbers in clusters.items():
         table[name] = pd.arrays.IntegerArray(numbers[apart].astype(np.int64), numbers[apart] == 0)
-    return table.assign(did=describe_attempts(study.attempts, rows[apart])).reset_index(drop=True)
+    return table.assign(did=as_played(study.attempts, rows[apart])).reset_index(drop=True)
 
 
 def disputed_finding(study: Study, level: str, apart: pd.DataFrame) -> str:

@@ -2,8 +2,10 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.metadata import version
-from operator import attrgetter
+from itertools import chain
+from operator import attrgetter, call
 from typing import Any
 
 import numpy as np
@@ -13,8 +15,11 @@ from analytics import __version__
 from analytics.coding import code
 from analytics.coding.attempts import Attempts
 from analytics.errors import InputError
+from analytics.lasting.finding import Game, find_strategies
+from analytics.lasting.results import Strategies
 from analytics.logs import Log
 from analytics.recipe.labels import telling
+from analytics.strategies.class_fits import class_fits
 from analytics.strategies.clusters import LevelClusters
 from analytics.strategies.holdout import split_students
 from analytics.strategies.labels import too_few_outcomes
@@ -25,8 +30,8 @@ from analytics.strategies.review import solutions_at
 from analytics.strategies.settings import Settings
 from analytics.strategies.sweep import fit_level, pattern_index
 from analytics.strategies.trust import judge, place
-from analytics.study.carrying import carry_names
 from analytics.study.model import Override, Study
+from analytics.study.names import STRATEGIES
 from analytics.tasks import Progress, run_tasks
 from analytics.wording import count, listing
 
@@ -67,24 +72,53 @@ def analyze(
         study,
         settings=settings,
         holdout=holdout,
-        forced=tuple(level for level in like.forced if level in study.attempts.rows),
+        forced=like.forced,
+        names=like.names,
         versions={"playlens": __version__} | {name: version(name) for name in LIBRARIES},
     )
 
     left_out = restating(study.attempts, ~study.is_holdout)
     left_out = {name: why for name, why in left_out.items() if not study.recipe.picks.keeps(name)}
     study = replace(study, left_out=left_out, telling=telling(study.recipe.labels))
-    tasks = ((_Task.of(study, level), like.overrides.get(level)) for level in study.levels)
+    wanted = like.dormant | like.overrides
+    # The one long task goes first, so that the levels fill the other cores meanwhile.
+    tasks = chain(
+        [(partial(find_strategies, _game(study)),)],
+        ((partial(_analyze_level, _Task.of(study, n), wanted.get(n)),) for n in study.levels),
+    )
+    results = run_tasks(call, tasks, jobs, progress, len(study.levels) + 1, ordered=False)
+    found_by_level, strategies = {}, Strategies()
+    for result in results:
+        if isinstance(result, Strategies):
+            strategies = result
+        else:
+            found_by_level[result[0].level] = result
     fits, clustered, overrides = {}, {}, {}
-    for fit, found, kept in run_tasks(_analyze_level, tasks, jobs, progress, len(study.levels)):
+    for fit, found, kept in map(found_by_level.__getitem__, study.levels):
         fits[fit.level] = fit
         if found:
             clustered[fit.level] = found
         if kept:
             overrides[fit.level] = kept
-    study = replace(study, fits=fits, clustered=clustered, overrides=overrides)
-    study, unnamed = carry_names(like, study)
-    return replace(study, notes=_notes(study, like.overrides.keys() - overrides.keys(), unnamed))
+    dormant = {level: choice for level, choice in wanted.items() if level not in fits}
+    study = replace(study, fits=fits, clustered=clustered, overrides=overrides, dormant=dormant)
+    lost = wanted.keys() - overrides.keys() - dormant.keys()
+    return replace(study, strategies=strategies, notes=_notes(study, lost)).named()
+
+
+def _game(study: Study) -> Game:
+    holdout = study.attempts.table["student"].cat.categories.isin(study.holdout)
+    return Game(study.attempts, holdout, study.settings, study.left_out, study.telling)
+
+
+def with_strategies(study: Study, k: int) -> Study:
+    """Return the study with k strategies across levels; 0 goes back to the rule's number."""
+    if study.scored:
+        raise InputError(
+            "A scored study's strategies are frozen. Change the original study instead."
+        )
+    study = replace(study, settings=replace(study.settings, strategies=k))
+    return replace(study, strategies=find_strategies(_game(study))).named([STRATEGIES])
 
 
 def level_settings(study: Study, level: str) -> Settings:
@@ -121,7 +155,8 @@ class _Task:
 
     def sweep(self, theta: float | None) -> LevelFit:
         training = self.data.rows(~self.holdout)
-        return fit_level(training, replace(self.settings, theta=theta), self.left_out, self.telling)
+        fit = fit_level(training, replace(self.settings, theta=theta), self.left_out, self.telling)
+        return replace(fit, class_fits=class_fits(fit, self.data, self.holdout))
 
     def apply(self, fit: LevelFit, solution: Solution | None) -> LevelClusters | None:
         if solution is None:
@@ -163,7 +198,7 @@ def _pick(fit: LevelFit, override: Override | None) -> Solution | None:
     return fit.solution(override.algorithm, override.k) if override.algorithm else None
 
 
-def _notes(study: Study, lost: Collection[str], unnamed: Collection[str]) -> tuple[str, ...]:
+def _notes(study: Study, lost: Collection[str]) -> tuple[str, ...]:
     attempts: Attempts = study.attempts
     notes = []
     if not study.holdout and study.settings.holdout_share:
@@ -176,8 +211,6 @@ def _notes(study: Study, lost: Collection[str], unnamed: Collection[str]) -> tup
         notes.append(f"Left out, as each {reason}: {listing(names)}.")
     if lost:
         notes.append(f"Overrides that no longer apply were dropped on {listing(sorted(lost))}.")
-    if unnamed:
-        notes.append(f"These clusters changed too much to keep their names: {listing(unnamed)}.")
     return tuple(notes)
 
 
@@ -195,10 +228,11 @@ def override(study: Study, level: str, choice: Override | None) -> Study:
     return _with_level(study, fit, task.apply(fit, solution), choice)
 
 
-def force(study: Study, level: str) -> Study:
-    """Sweep a level that was skipped for its size, with the size limits lifted."""
+def force(study: Study, level: str, lifted: bool = True) -> Study:
+    """Sweep a level that was skipped for its size with the size limits lifted, or put them back."""
     _editable(study, level)
-    study = replace(study, forced=(*study.forced, level))
+    others = tuple(other for other in study.forced if other != level)
+    study = replace(study, forced=(*others, level) if lifted else others)
     return _with_level(study, *_analyze_level(_Task.of(study, level), None))
 
 
@@ -221,12 +255,7 @@ def _with_level(
         clustered={level: c for level in study.levels if (c := clustered.get(level))},
         overrides={level: o for level in study.levels if (o := overrides.get(level))},
     )
-    if fit.level in study.shelved:
-        shelf = replace(study, clustered={fit.level: study.shelved[fit.level]})
-        changed = carry_names(shelf, changed)[0]
-    changed, lost = carry_names(study, changed)
-    shelved = {fit.level: study.clustered[fit.level]} if lost else {}
-    return replace(changed, shelved=study.shelved | shelved)
+    return changed.named([fit.level])
 
 
 def cluster_sizes(study: Study, fit: LevelFit, k: int) -> pd.DataFrame:

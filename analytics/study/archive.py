@@ -91,9 +91,8 @@ def _read(archive: zipfile.ZipFile, name: str) -> Study:
 
     decoder = Decoder(table)
     document = json.loads(archive.read("study.json"))
-    if manifest["format"] == 1:
-        document = format_1.upgraded(document, decoder)
-    study = decoder.decode(Study, document)
+    upgraded = manifest["format"] == 1
+    study = format_1.upgraded(document, decoder) if upgraded else decoder.decode(Study, document)
     _check(study)
     for kind, document in evidence.items():
         study = study.with_evidence(kind, decoder.decode(evidence_type(kind), document))
@@ -112,5 +111,7 @@ def _check(study: Study) -> None:
         whole &= len(found.members) == len(found.misfit) == len(attempts.rows[level])
         whole &= bool(found.members.max(initial=0) < len(found.clusters))
         whole &= len(found.solution.labels) == len(study.fits[level].patterns)
+    if members := study.strategies.members:
+        whole &= members.chances.shape == (len(attempts.table), study.strategies.k)
     if not whole:
         raise ValueError("the clusters do not match the attempts")

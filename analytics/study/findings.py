@@ -48,6 +48,10 @@ def study_finding(study: Study) -> str:
     rest = listing(
         f"{statuses[status]:,} {words}" for status, words in _STATUS.items() if statuses[status]
     )
+    if study.strategies.k:
+        made += f" They follow {study.strategies.k} strategies across levels."
+    elif study.strategies.p_value <= 1:
+        made += " No strategy lasts across levels."
     if statuses["clustered"]:
         where = f" on {statuses['clustered']:,} of the levels, leaving {rest}" if rest else ""
         clusters = count((study.clusters["trust"] != "").sum(), "cluster")
@@ -189,3 +193,15 @@ def map_finding(paths: Paths) -> str:
         return f"{text}."
     early, late = thirds[label] / thirds.sum(axis=1)
     return f"{text}: {early:.0%} in the first third of each student's play, {late:.0%} in the last."
+
+
+def map_caption(paths: Paths) -> str:
+    """How to read the map."""
+    alike = "used the same strategy" if paths.by == "strategy" else "played alike"
+    text = (
+        f"Read from left to right. Each block is the students who {alike} on one level, with their "
+        "number. Ribbons show where they went next."
+    )
+    if paths.by == "strategy" and (paths.steps["outcome"] == 0).any():
+        text += " The pale part of a block did not solve the level at this try."
+    return text

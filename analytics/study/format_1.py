@@ -1,4 +1,4 @@
-"""Bringing a study of format 1 to the present format, as JSON, before it is decoded."""
+"""Bringing a study of format 1 to the present format."""
 
 import re
 from dataclasses import replace
@@ -9,16 +9,20 @@ from scipy import sparse
 
 from analytics.clustering import ALGORITHMS
 from analytics.coding.attempts import Events, Kind, Tally, Variable
+from analytics.lasting.results import Strategies
 from analytics.recipe import Recipe, VariableRule
 from analytics.recipe.labels import telling
+from analytics.strategies.clusters import LevelClusters
 from analytics.strategies.families import Family
 from analytics.study.codec import Decoder
+from analytics.study.model import Study
 
 Document = dict[str, Any]
+_NO_STRATEGIES = "This study was made before strategies were. Analyze it again to look for them."
 _STAND_INS = {"rock": "ward", "latent": "gaussian"}
 
 
-def upgraded(study: Document, decoder: Decoder) -> Document:
+def upgraded(study: Document, decoder: Decoder) -> Study:
     """Every result stays as it was. What is added only lets the study be analyzed again."""
     recipe = Recipe.model_validate(study["recipe"])
     attempts = study["attempts"]
@@ -38,7 +42,12 @@ def upgraded(study: Document, decoder: Decoder) -> Document:
     with_gaps = {variables[j].name for j in values.indices[np.isnan(values.data)]}
     for fit in study["fits"].values():
         _upgrade_fit(fit, study["settings"]["algorithms"], with_gaps, decoder)
-    return study | {"telling": telling(recipe.labels)}
+    shelved = decoder.decode(dict[str, LevelClusters], study.pop("shelved"))
+    found = decoder.decode(Study, study | {"telling": telling(recipe.labels)})
+    # Format 1 kept names on the clusters in use, and on those that an override had displaced.
+    displaced = replace(found, clustered=shelved).with_names_in_use().names
+    names = (*displaced, *found.with_names_in_use().names)
+    return replace(found, names=names, strategies=Strategies(_NO_STRATEGIES))
 
 
 def _variable(

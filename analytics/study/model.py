@@ -1,9 +1,10 @@
 """A study: recipe, settings, data and results together, with the tables derived from them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,12 @@ from scipy import sparse
 
 from analytics.coding.attempts import Attempts, Events
 from analytics.errors import InputError
+from analytics.lasting import describing
+from analytics.lasting.results import Strategies, Strategy
+from analytics.lasting.summary import strategy_columns, strategy_rows
 from analytics.recipe import Recipe
 from analytics.recipe.labels import SKIPPED, STOPPED, Tone
-from analytics.strategies.clusters import NO_CLUSTER, LevelClusters
+from analytics.strategies.clusters import NO_CLUSTER, Cluster, LevelClusters
 from analytics.strategies.cohort import Cohort
 from analytics.strategies.criteria import mean_intervals
 from analytics.strategies.help import level_norms
@@ -21,8 +25,10 @@ from analytics.strategies.labels import NO_OUTCOME, NO_RULE, apply_rules, label_
 from analytics.strategies.profiles import Profile, profile
 from analytics.strategies.results import LevelFit
 from analytics.strategies.settings import Settings
+from analytics.study.names import STRATEGIES, Name, attempt_keys, names_for, with_name
 
 CLUSTER_COLUMNS = ["name", "summary", "trust", "doubts", "stability", "agreement", "set_label"]
+Group = TypeVar("Group", bound=Cluster | Strategy)
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,15 @@ class Override:
     algorithm: str | None = None
     k: int = 0
     theta: float | None = None
+
+
+def _given(text: str | None, old: str) -> str:
+    return old if text is None else text.strip()
+
+
+def _changed(groups: tuple[Group, ...], place: int, words: dict[str, Any]) -> tuple[Group, ...]:
+    changed: Any = groups[place]
+    return (*groups[:place], replace(changed, **words), *groups[place + 1 :])
 
 
 def _no_attempts() -> Attempts:
@@ -45,13 +60,13 @@ def _no_attempts() -> Attempts:
 class Study:
     """Immutable: every change returns a new study.
 
-    `clustered` holds the levels whose clusters are in use. `shelved` keeps named clusters that an
-    override displaced, so that their names come back with them. `forced` lists the levels that the
-    user had clustered despite their size. `left_out` gives the reason for each variable that the
-    training attempts showed to be unfit, and `telling` the variables that the label rules went by
-    at the time. A `scored` study holds new students, all of them holdout, under another study's
-    frozen clusters. `evidence` holds the results of the other analyses by name; a study may have
-    those alone.
+    `clustered` holds the levels whose clusters are in use, and `strategies` what lasts across them.
+    `names` keeps every name that the user gave, for whenever its group is found. `forced` lists the
+    levels that the user had clustered despite their size, and `dormant` has the overrides of levels
+    that the log now lacks. `left_out` gives the reason for each variable that the training attempts
+    showed to be unfit, and `telling` the variables that the label rules went by at the time. A
+    `scored` study holds new students, all of them holdout, under another study's frozen clusters.
+    `evidence` holds the results of the other analyses by name; a study may have those alone.
     """
 
     recipe: Recipe = field(default_factory=Recipe)
@@ -61,7 +76,9 @@ class Study:
     fits: dict[str, LevelFit] = field(default_factory=dict)
     clustered: dict[str, LevelClusters] = field(default_factory=dict)
     overrides: dict[str, Override] = field(default_factory=dict)
-    shelved: dict[str, LevelClusters] = field(default_factory=dict)
+    dormant: dict[str, Override] = field(default_factory=dict)
+    strategies: Strategies = field(default_factory=Strategies)
+    names: tuple[Name, ...] = ()
     forced: tuple[str, ...] = ()
     scored: bool = False
     sources: tuple[str, ...] = ()
@@ -97,15 +114,84 @@ class Study:
         if label and label.strip() in (SKIPPED, STOPPED):
             raise InputError(f"The map keeps “{label}” for absent students. Pick another label.")
         found = self.clustered[level]
-        clusters = list(found.clusters)
-        old = clusters[cluster - 1]
-        clusters[cluster - 1] = replace(
-            old,
-            name=old.name if name is None else name.strip(),
-            label=old.label if label is None else label.strip(),
+        old, keys = found.clusters[cluster - 1], attempt_keys(self.attempts, level)
+        words = {"name": _given(name, old.name), "label": _given(label, old.label)}
+        names = with_name(self.names, level, keys, found.members == cluster - 1, **words)
+        clusters = _changed(found.clusters, cluster - 1, words)
+        clustered = {**self.clustered, level: replace(found, clusters=clusters)}
+        return replace(self, clustered=clustered, names=names)
+
+    def rename_strategy(
+        self, strategy: int, name: str | None = None, note: str | None = None
+    ) -> "Study":
+        """Name a strategy (numbered from 1), or give it a note for teachers.
+
+        Empty text restores the computed name, or the recipe's note.
+        """
+        if strategy not in self.strategy_table.index:
+            raise InputError(f"The study has no strategy {strategy}.")
+        taken = (*self.strategy_table["name"].drop(strategy), SKIPPED, STOPPED)
+        if name and name.strip() in taken:
+            raise InputError(f"The map already has a band called “{name}”. Pick another name.")
+        old, keys = (
+            self.strategies.strategies[strategy - 1],
+            attempt_keys(self.attempts, STRATEGIES),
         )
-        edited = replace(found, clusters=tuple(clusters))
-        return replace(self, clustered={**self.clustered, level: edited})
+        words = {"name": _given(name, old.name), "note": _given(note, old.note)}
+        inside = self.strategy_labels == strategy - 1
+        strategies = _changed(self.strategies.strategies, strategy - 1, words)
+        return replace(
+            self,
+            strategies=replace(self.strategies, strategies=strategies),
+            names=with_name(self.names, STRATEGIES, keys, inside, **words),
+        )
+
+    def named(self, levels: Iterable[str] | None = None) -> "Study":
+        """The study with `names` put on its groups: those of some levels, or all and strategies."""
+        wanted = {name.level for name in self.names} & {*(levels or (*self.clustered, STRATEGIES))}
+        clustered, strategies = dict(self.clustered), self.strategies
+        for level in wanted & clustered.keys():
+            found, keys = clustered[level], attempt_keys(self.attempts, level)
+            given = names_for(self.names, level, keys, found.members, len(found.clusters))
+            pairs = zip(found.clusters, given, strict=True)
+            clusters = tuple(replace(c, name=n.name, label=n.label) if n else c for c, n in pairs)
+            clustered[level] = replace(found, clusters=clusters)
+        if STRATEGIES in wanted and strategies.k:
+            keys = attempt_keys(self.attempts, STRATEGIES)
+            given = names_for(self.names, STRATEGIES, keys, self.strategy_labels, strategies.k)
+            both = zip(strategies.strategies, given, strict=True)
+            own = tuple(replace(s, name=n.name, note=n.note) if n else s for s, n in both)
+            strategies = replace(strategies, strategies=own)
+        return replace(self, clustered=clustered, strategies=strategies)
+
+    def with_names_in_use(self) -> "Study":
+        """The study with `names` made afresh from those that its groups now carry."""
+        study = replace(self, names=())
+        for level, found in self.clustered.items():
+            for number, cluster in enumerate(found.clusters, 1):
+                if cluster.name or cluster.label:
+                    keys, inside = attempt_keys(self.attempts, level), found.members == number - 1
+                    words = {"name": cluster.name, "label": cluster.label}
+                    study = replace(
+                        study, names=with_name(study.names, level, keys, inside, **words)
+                    )
+        for number, strategy in enumerate(self.strategies.strategies, 1):
+            if strategy.name or strategy.note:
+                study = study.rename_strategy(number)
+        return study
+
+    @property
+    def waiting_names(self) -> list[str]:
+        """The names whose groups are not among those in use."""
+        shown = {(STRATEGIES, s.name or s.note) for s in self.strategies.strategies}
+        for level, found in self.clustered.items():
+            shown |= {(level, c.name or c.label) for c in found.clusters}
+        waiting = (n for n in self.names if n.given and (n.level, n.given) not in shown)
+        return list(
+            dict.fromkeys(
+                f"“{n.given}”" + (f" on level {n.level}" if n.level else "") for n in waiting
+            )
+        )
 
     def status(self, level: str) -> tuple[str, str]:
         """A level's status and the reason for it, overrides included."""
@@ -135,6 +221,45 @@ class Study:
             )
             for level, found in self.clustered.items()
         }
+
+    @cached_property
+    def strategy_labels(self) -> np.ndarray:
+        """Each attempt's likeliest strategy, from 0; empty where none lasts."""
+        members = self.strategies.members
+        return members.chances.argmax(axis=1) if members else np.zeros(0, np.intp)
+
+    @cached_property
+    def strategy_profile(self) -> Profile:
+        found = self.strategies
+        return describing.everywhere(self.attempts, found.variables, self.strategy_labels, found.k)
+
+    @cached_property
+    def showcase_level(self) -> str:
+        return describing.showcase_level(self.attempts, self.strategies, self.strategy_labels)
+
+    @cached_property
+    def strategy_names(self) -> list[str]:
+        """The recipe's names for the strategies, or else computed ones; not the user's."""
+        attempts, found, labels = self.attempts, self.strategies, self.strategy_labels
+        ruled = describing.named_by_rules(attempts, labels, found.k, self.recipe.strategies)
+        showcase = describing.on_level(attempts, found, labels, self.showcase_level)
+        computed = describing.default_names(self.strategy_profile, showcase)
+        return [ruled[j].name if j in ruled else name for j, name in enumerate(computed)]
+
+    @cached_property
+    def strategy_table(self) -> pd.DataFrame:
+        """One row per strategy in use, indexed from 1, holdout included."""
+        found, labels, table = self.strategies, self.strategy_labels, self.attempts.table
+        if not found.k:
+            return strategy_rows(found, (), (), table[:0], labels)
+        names, summaries = self.strategy_names, describing.summaries(self.strategy_profile)
+        rows = strategy_rows(found, names, summaries, table, labels)
+        notes = {rule.name: rule.note for rule in self.recipe.strategies}
+        by_recipe = [
+            notes.get(shown) or notes.get(own, "")
+            for shown, own in zip(rows["name"], names, strict=True)
+        ]
+        return rows.assign(note=rows["note"].where(rows["note"] != "", by_recipe))
 
     @cached_property
     def _cluster_row(self) -> np.ndarray:
@@ -215,6 +340,7 @@ class Study:
             holdout=self.is_holdout,
             own_label=own,
             misfit=misfit,
+            **strategy_columns(self.strategies, len(at)),
         )
 
     @cached_property
@@ -225,7 +351,7 @@ class Study:
         bands: dict[str, Tone] = {name: tones.get(name, "neutral") for name in names}
         students, free = self.attempts.students, self.attempts.free_order
         cohort = Cohort(self.assignments, students, self.clusters, bands, self.levels, free)
-        cohort = replace(cohort, norms=level_norms(cohort))
+        cohort = replace(cohort, norms=level_norms(cohort), strategies=self.strategy_table)
         return replace(cohort, attempts=self.assignments.assign(band=self._bands(cohort)))
 
     def _bands(self, cohort: Cohort) -> pd.Series:

@@ -42,7 +42,7 @@ def with_codes(study: Study) -> tuple[Study, pd.DataFrame]:
     clustered = {}
     for level, found in study.clustered.items():
         moved = np.searchsorted(attempts.rows[level], order[hidden.rows[level]])
-        clustered[level] = replace(found, members=found.members[moved], misfit=found.misfit[moved])
+        clustered[level] = found.reordered(moved)
     files = {name: f"file{n + 1}{PurePath(name).suffix}" for n, name in enumerate(study.sources)}
 
     def renamed(rules: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -60,13 +60,15 @@ def with_codes(study: Study) -> tuple[Study, pd.DataFrame]:
         attempts=hidden,
         holdout=tuple(sorted(codes[student] for student in study.holdout)),
         clustered=clustered,
-        shelved={},
+        strategies=study.strategies.reordered(order),
         sources=tuple(files.values()),
         evidence={
             name: r.by_student() if hasattr(r, "by_student") else r for name, r in evidence.items()
         },
     )
-    return safe, pd.DataFrame(sorted(codes.items()), columns=["student", "code"])
+    return safe.with_names_in_use(), pd.DataFrame(
+        sorted(codes.items()), columns=["student", "code"]
+    )
 
 
 def _singles_out(values: pd.Series) -> bool:

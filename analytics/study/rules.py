@@ -5,10 +5,8 @@ from dataclasses import replace
 from analytics.errors import InputError
 from analytics.strategies.choosing import decide
 from analytics.study.analysis import override
-from analytics.study.carrying import carry_names
 from analytics.study.model import Study
 from analytics.tasks import Progress
-from analytics.wording import listing
 
 
 def with_rule(study: Study, rule: str, progress: Progress | None = None) -> Study:
@@ -27,7 +25,4 @@ def with_rule(study: Study, rule: str, progress: Progress | None = None) -> Stud
         changed = override(changed, level, None)
         if progress:
             progress(done, len(moved))
-    if unnamed := carry_names(study, changed)[1]:
-        note = f"These clusters changed too much to keep their names: {listing(unnamed)}."
-        return replace(changed, notes=(*changed.notes, note))
     return changed

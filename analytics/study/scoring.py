@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import betainc
 
-from analytics.coding import code
+from analytics.coding import Attempts, code
 from analytics.errors import InputError
+from analytics.lasting.finding import scored
+from analytics.lasting.results import Strategies
 from analytics.logs import Log
 from analytics.strategies.level_data import LevelData
 from analytics.strategies.trust import place
@@ -25,16 +27,19 @@ above the training attempts', since clusters fit the attempts that they came fro
 def score(study: Study, log: Log) -> Study:
     """Return a study of the students in `log`, which must be read with `study.recipe`.
 
-    Variables are matched by name. Clusters keep the names, labels and trust that they have in
-    `study`.
+    Variables are matched by name. Clusters and strategies keep the names, labels and trust that
+    they have in `study`.
     """
     attempts = code(log)
     shared = [level for level in study.clustered if level in attempts.rows]
-    if not study.clustered:
-        raise InputError("The study has no clusters to assign students to. Analyze the log itself.")
-    if not shared:
+    if not study.clustered and not study.strategies.k:
         raise InputError(
-            f"The log has none of the study's clustered levels ({listing(study.clustered)}); "
+            "The study has no clusters or strategies to assign students to. Analyze the log itself."
+        )
+    known = study.levels if study.strategies.k else tuple(study.clustered)
+    if not attempts.rows.keys() & set(known):
+        raise InputError(
+            f"The log has none of the study's levels to go by ({listing(known)}); "
             f"it has {listing(attempts.levels)}. Check that it comes from the same game."
         )
     new = Study(
@@ -47,6 +52,8 @@ def score(study: Study, log: Log) -> Study:
         scored=True,
         sources=log.files,
         versions=study.versions,
+        telling=study.telling,
+        strategies=_frozen_strategies(study, attempts),
     )
     clustered = {}
     for level in filter(set(shared).__contains__, attempts.levels):
@@ -67,7 +74,13 @@ def score(study: Study, log: Log) -> Study:
         "levels, which are not clustered": [n for n in attempts.levels if n not in study.fits],
     }
     notes = tuple(f"New {kind}: {listing(names)}." for kind, names in unseen.items() if names)
-    return replace(new, clustered=clustered, notes=notes)
+    return replace(new, clustered=clustered, notes=notes).with_names_in_use()
+
+
+def _frozen_strategies(study: Study, attempts: Attempts) -> Strategies:
+    shown = zip(study.strategies.strategies, study.strategy_table["name"], strict=True)
+    named = tuple(replace(own, original=name) for own, name in shown)
+    return scored(replace(study.strategies, strategies=named), attempts, study.telling)
 
 
 def cohort_fit(study: Study) -> pd.DataFrame:
@@ -109,6 +122,8 @@ def fit_finding(study: Study) -> str:
     table = cohort_fit(study)
     who = "The new students" if study.scored else "Held-out students"
     judged = table[table["verdict"] != "too few"]
+    if study.scored and table.empty:
+        return "The new students were placed in the study's strategies."
     if judged.empty:
         return f"{who} made too few attempts to check the clusters against."
     poor = judged.loc[judged["verdict"] == "poor", "level"]

@@ -162,5 +162,5 @@ class Workspace:
 
 def relabelled(study: Study, recipe: Recipe) -> Study:
     """The study with `recipe`'s name and label rules, which need no new analysis."""
-    update = {"name": recipe.name, "labels": recipe.labels}
+    update = {"name": recipe.name, "labels": recipe.labels, "strategies": recipe.strategies}
     return replace(study, recipe=study.recipe.model_copy(update=update))

@@ -6,11 +6,13 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from analytics.recipe.labels import SKIPPED, STOPPED
 from analytics.strategies.cohort import Cohort
 from analytics.strategies.help import result_words
 from analytics.strategies.transitions import MOST_COLUMNS, TransitionMap
 from analytics.study import Study, findings
 from analytics.ui import session, students, text, widgets
+from analytics.ui.strategies import strategy_card
 from analytics.wording import count, listing
 
 MOST_LISTED = 2000
@@ -116,10 +118,15 @@ def detail(study: Study, found: TransitionMap, node: int) -> None:
     st.subheader(text.md(where), anchor=False)
     shape, people, flows = st.columns([3, 4, 3])
     with shape:
-        if block["cluster"]:
+        if paths.by == "strategy" and len(named := paths.cohort.strategy_numbers(block["label"])):
+            on = study.showcase_level if paths.cohort.free_order else level
+            strategy_card(study, int(named[0]), on, "map")
+        elif block["cluster"]:
             students.cluster_card(study, level, block["cluster"], "map")
             if paths.cohort.clusters.loc[(level, block["cluster"]), "label"] != block["label"]:
                 text.lines([f"This block is the part of the cluster that was “{block['label']}”."])
+        elif block["label"] in (SKIPPED, STOPPED):
+            text.lines(["These students did not play this level."])
         elif paths.cohort.free_order:
             text.lines(["Students were on different levels here, so this is not one cluster."])
         elif level not in study.clustered:

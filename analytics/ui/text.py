@@ -36,12 +36,22 @@ def titled(title: str, label: str, colour: str, rest: str) -> None:
     """A title, over a label after a square in its colour."""
     title, label, colour, rest = map(html.escape, (title, label, colour, rest))
     tag = f'<span style="color:{colour}">■</span> <b>{label}</b> {rest}'
-    st.html(f'<div class="lines"><p><b>{title}</b></p><p>{tag}</p></div>')
+    heading = f"<p><b>{title}</b></p>" if title else ""
+    st.html(f'<div class="lines">{heading}<p>{tag}</p></div>')
+
+
+def examples(heading: str, items: Iterable[str]) -> None:
+    """A short list under a heading."""
+    body = "".join(f"<li>{html.escape(item)}</li>" for item in items)
+    listed = f"<ul>{body}</ul>" if body else ""
+    st.html(f'<div class="lines small"><p><b>{html.escape(heading)}</b></p>{listed}</div>')
 
 
 STYLE = """<style>
 .finding { font-size: 1.12rem; line-height: 1.45; margin: 0; overflow-wrap: anywhere; }
 .lines p { margin: 0 0 .25rem; overflow-wrap: anywhere; }
+.lines.small, .lines.small p, .lines.small li { font-size: .875rem; }
+.lines ul { margin: 0; overflow-wrap: anywhere; }
 .lines.quiet p { font-size: .875rem; opacity: .7; }
 .sizes p { margin: .5rem 0 .1rem; font-size: .85rem; }
 .sizes div { display: flex; flex-wrap: wrap; gap: 1px; }

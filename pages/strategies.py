@@ -1,0 +1,36 @@
+"""Strategies: the ways of playing that last from level to level, and the moves between them."""
+
+import streamlit as st
+
+from analytics.charts.strategies import sequences_figure
+from analytics.strategies.transitions import paths
+from analytics.study import Study
+from analytics.study.strategies import strategies_finding
+from analytics.ui import analysis, session, strategies, students, text, widgets
+
+
+def everyone(study: Study) -> None:
+    whole = session.cohort(study)
+    with st.container(width=260):
+        cohort = students.group_cohort(whole, students.group_picker(whole))
+    figure = session.memo(
+        "sequences", cohort, lambda: sequences_figure(paths(cohort, by="strategy"))
+    )
+    widgets.chart(figure, alt="Each student's strategy on each level")
+    st.caption("A row is one student's first tries. Pale cells were not played.")
+
+
+st.title("Strategies")
+study = analysis.require_study()
+text.finding(strategies_finding(study))
+views = {"Strategies": strategies.cards, "Moves": strategies.moves, "Every student": everyone}
+views = views if study.strategies.k else {}
+if session.own_class() is None:
+    views |= {"Associations": strategies.associations} if study.strategies.k else {}
+    views |= {"How many": strategies.chooser, "For a paper": strategies.journal}
+if views:
+    tabs = st.tabs(list(views), key="strategies view", on_change="rerun")
+    for tab, view in zip(tabs, views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view(study)
