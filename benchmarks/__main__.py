@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 TIMED = (
-    *("study", "algorithms", "latent", "reading", "skills", "patterns", "detectors"),
+    *("study", "algorithms", "latent", "strategies", "reading", "skills", "patterns", "detectors"),
     *("pages", "interfaces", "scale"),
 )
 

@@ -22,7 +22,7 @@ from analytics.samples import SAMPLES, sample_file
 from analytics.strategies.results import LevelFit
 from analytics.strategies.settings import RULES
 from benchmarks.measure import header, row
-from tests.games import beanstalk
+from tests.games import beanstalk, with_truth
 
 TRUTH = "beanstalk_truth_simulated.csv.gz"
 EVERY = 3
@@ -69,11 +69,11 @@ def planted_strategies() -> None:
     header("Rule", "Levels clustered", "Clusters", "Kappa with moves", "Kappa with strategy")
     for rule in RULES:
         study = pl.analyze(log, rule=rule)
-        both = study.assignments.astype({"student": str, "level": str}).merge(truth)
+        both = with_truth(study, truth)
         levels = [own for _, own in both.dropna(subset="cluster").groupby("level")]
         kappas = (
             np.mean([pl.kappa(own[kind], own["cluster"]) for own in levels])
-            for kind in ("moves", "strategy")
+            for kind in ("moves", "planted")
         )
         solved = f"{len(levels)} of {len(study.levels)}"
         row(rule, solved, len(study.clusters), *(f"{kappa:.2f}" for kappa in kappas))

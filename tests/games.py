@@ -5,6 +5,7 @@ import pandas as pd
 
 import analytics as pl
 from analytics.samples import SAMPLES
+from analytics.samples.balance import RULES
 from analytics.samples.beanstalk import simulate
 
 ROLES = {role: role for role in ("student", "level", "attempt", "action", "time", "outcome")}
@@ -57,3 +58,17 @@ def beanstalk_recipe():
 def beanstalk(**options):
     """A simulated Beanstalk log, read with the sample's recipe."""
     return pl.read_log(simulate(**options).log, beanstalk_recipe())
+
+
+def with_truth(study, truth):
+    """A Beanstalk study's assignments with `moves`, `planted` and, without any help, `rule`."""
+    found = study.assignments.astype({"student": str, "level": str})
+    both = found.merge(truth.rename(columns={"strategy": "planted"}))
+    rule = both["planted"].str.removesuffix(" with hints").replace("another solution", RULES[3])
+    return both.assign(rule=rule.mask(rule == "giveaway"))
+
+
+def rule_kappa(study, truth, column="strategy"):
+    """Kappa with the planted rules on first attempts, with one matching for the whole game."""
+    first = with_truth(study, truth).query("attempt == 1").dropna(subset="rule")
+    return pl.kappa(first["rule"], first[column])

@@ -11,6 +11,7 @@ import analytics as pl
 from analytics.study.workspace import Workspace
 from analytics.ui import access, map_parts, widgets
 from tests import games
+from tests.strategy_games import play
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
@@ -41,6 +42,7 @@ KINDS = {
     "scored": lambda small: pl.score(
         small, games.read(games.planted(students=9, levels=["1-1", "x"]))
     ),
+    "strategies": lambda _: pl.analyze(play("same verbs", 0, students=60, turns=8).read()),
     "noise": lambda _: pl.analyze(games.read(games.planted(noise=True))),
     "one student": lambda _: games.played(ann="a:1"),
     "free order": lambda _: pl.analyze(games.read(games.planted(), free_order=True)),
@@ -59,6 +61,9 @@ def test_every_page_and_report(kind, small, monkeypatch):
     for tab in ("Cross-table", "As k rises", "Silhouette", "SOM map", "All levels"):
         app.session_state["view"] = tab
         visit(app, "agreement")
+    for tab in ("Moves", "Every student", "Associations", "How many", "For a paper"):
+        app.session_state["strategies view"] = tab
+        visit(app, "strategies")
     for edition in ("teacher", "reviewer") if study else ():
         assert "Transition map" in pl.report(study, edition)
 

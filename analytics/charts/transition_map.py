@@ -207,13 +207,15 @@ def _nodes(
         return {"type": "bar", **place, **size, **steady, "marker": marker, "hoverinfo": "skip"}
 
     nodes = nodes.assign(height=nodes["height"].clip(lower=2))
-    traces = [bars(nodes, {"color": [colours[label] for label in nodes["label"]]})]
+    fills = [colours[label] for label in nodes["label"]]
+    traces = [bars(nodes, {"color": fills})]
     if paths.by == "strategy" and nodes["failed"].any():
         part = nodes["height"] * nodes["failed"] / nodes["students"]
         lost = nodes.assign(top=nodes["top"] + nodes["height"] - part, height=part)[part > 0]
-        traces.append(bars(lost, {"color": "rgba(255,255,255,0.62)"}))
+        traces.append(bars(lost, {"color": "rgba(255,255,255,0.8)"}))
     # A clear layer on top takes the clicks, and keeps the counts above the pale parts.
-    outline = {"color": ACCENT, "width": np.where(nodes.index == selected, 3, 0)}
+    picked = nodes.index == selected
+    outline = {"color": np.where(picked, ACCENT, fills).tolist(), "width": np.where(picked, 3, 1)}
     labelled = {
         "text": [caption(node) for node in nodes.itertuples()],
         "textposition": "inside",

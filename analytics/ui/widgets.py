@@ -1,5 +1,6 @@
 """Widgets that several pages share."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -75,13 +76,17 @@ def table(
     scaled = {}
     for name, values in frame.items():
         header = str(name).replace("_", " ")
-        header = header.replace("dbi", "DBI").replace(" rand", " Rand")
-        header = header if header == "k" else header[:1].upper() + header[1:]
+        header = re.sub(r"\b(dbi|bic)\b", lambda found: found[0].upper(), header).replace(
+            " rand", " Rand"
+        )
+        header = header if header.split(" ")[0] in ("k", "p") else header[:1].upper() + header[1:]
         if name in percent:
-            config[name] = st.column_config.NumberColumn(header, format="%.0f%%")
+            form = "%.1f%%" if values.abs().max() < 0.1 else "%.0f%%"
+            config[name] = st.column_config.NumberColumn(header, format=form)
             scaled[name] = values * 100
         elif pd.api.types.is_float_dtype(values):
-            config[name] = st.column_config.NumberColumn(header, format="%.2f")
+            form = "%.3f" if header.split(" ")[0] == "p" else "%.2f"
+            config[name] = st.column_config.NumberColumn(header, format=form)
             scaled[name] = values.mask(values.between(-0.005, 0), 0.0)  # not "-0.00"
         else:
             config[name] = st.column_config.Column(header, width="large" if name in wide else None)

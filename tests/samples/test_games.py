@@ -6,6 +6,7 @@ import pytest
 import analytics as pl
 from analytics.samples import SAMPLES, sample_file, write_tables
 from analytics.samples.balance import Puzzle
+from tests import games
 
 
 def test_the_shipped_tables_are_what_the_simulators_make(tmp_path):
@@ -31,7 +32,7 @@ def test_beanstalk_has_the_dissertations_size_and_its_strategies_are_found(sampl
     assert (len(sample.attempts.students), len(sample.levels)) == (177, 93)
     assert 20_000 < len(sample.assignments) < 22_000
     truth = pd.read_csv(sample_file("beanstalk_truth_simulated.csv.gz"))
-    both = sample.assignments.astype({"student": str, "level": str}).merge(truth)
+    both = games.with_truth(sample, truth)
     assert len(both) == len(truth)
     levels = both.dropna(subset="cluster").groupby("level")
     kappas = levels.apply(lambda own: pl.kappa(own["moves"], own["cluster"]))

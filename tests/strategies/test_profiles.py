@@ -39,4 +39,4 @@ def test_flowers_stand_beside_the_fulcrum(sample):
     for variable, rate in zip(profile.variables, profile.rates[0], strict=True):
         if variable.cell:
             assert grid.z[int(variable.cell[1]) - 1][positions.index(variable.cell[0])] == rate
-    assert "hint 1" in figure.layout.yaxis.ticktext
+    assert "one hint" in figure.layout.yaxis.ticktext

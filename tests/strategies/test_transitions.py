@@ -75,10 +75,12 @@ def test_bands_keep_their_places_when_a_label_is_empty():
     found = t.transition_map(t.paths(games.played(**words, last="a:0 b:1 c:1").cohort))
     bands = band_layout(found)[0]
     assert list(bands.index) == ["Correct", "Mixed", "Incorrect"]
-    for bars in (trace for trace in map_figure(found).data if trace.type == "bar"):
-        top, height = bands.loc[bars.name]
-        assert len(set(bars.base)) == 1
-        assert top < bars.base[0] < bars.base[0] + max(bars.y) <= top + height
+    bars = map_figure(found).data[-1]
+    for label, own in found.nodes.groupby("label", observed=True):
+        top, height = bands.loc[label]
+        [base] = set(bars.base[own.index])
+        assert top < base < base + max(bars.y[own.index]) <= top + height
+    assert list(bars.text) == [str(n) if n > 1 else "" for n in found.nodes["students"]]
 
 
 def test_a_block_knows_its_students_and_their_ways():

@@ -56,7 +56,7 @@ def test_names_and_overrides_are_kept_where_they_still_apply(small):
     assert again.overrides == {"1-1": pl.Override("kmeans", 3)}
     assert again.clusters.loc["1-1", 1][["name", "label"]].tolist() == ["Experts", "Star"]
     assert "dropped on 1-2" in again.notes[0]
-    assert "“Sliver” on level 1-2" in again.notes[1]
+    assert again.waiting_names == ["“Sliver” on level 1-2"]
 
 
 def test_scoring_a_studys_own_log_reproduces_every_assignment(sample):
@@ -81,7 +81,7 @@ def test_a_cohort_is_scored_by_name_and_unseen_actions_are_reported(small):
 def test_a_cohort_that_plays_otherwise_fits_poorly(small):
     scored = pl.score(small, pl.read_log(games.planted(noise=True), small.recipe))
     assert "on 0 of 3 levels" in fit_finding(scored)
-    with pytest.raises(pl.InputError, match="none of the study's clustered levels"):
+    with pytest.raises(pl.InputError, match="none of the study's levels"):
         pl.score(small, pl.read_log(games.planted(levels=["x"]), small.recipe))
 
 

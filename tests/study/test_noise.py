@@ -96,7 +96,9 @@ def test_events_that_restate_the_outcome_or_level_are_left_out_unless_kept():
     log = games.events(pd.concat([log, *extras]).sort_index(kind="stable"))
     study = pl.analyze(games.read(log))
     outcome, level = restating.OUTCOME, restating.LEVEL
-    assert study.left_out == {"fanfare": outcome, "stars": outcome, "forest": level}
+    left_out = {name: why for name, why in study.left_out.items() if ":" not in name}
+    assert left_out == {"fanfare": outcome, "stars": outcome, "forest": level}
+    assert study.left_out["how often: stars"] == outcome
     assert not study.clustered
     kept = pl.analyze(games.read(log, picks={"keep": "stars"}))
     assert "stars" in kept.fits["A"].variables

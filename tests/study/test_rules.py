@@ -20,12 +20,14 @@ def test_changing_the_rule_equals_analyzing_with_it_and_can_be_undone(small):
     assert study_bytes(with_rule(changed, "evidence")) == study_bytes(small)
 
 
-def test_overrides_stay_and_lost_names_are_told(small):
+def test_overrides_stay_and_names_wait_for_their_groups(small):
     edited = pl.override(with_rule(small, "dbi"), "1-1", pl.Override("som", 2))
     last = edited.clusters.loc["1-2"].index[-1]
     changed = with_rule(edited.rename("1-2", last, "Sliver"), "evidence")
     assert changed.clustered["1-1"].solution.k == 2
-    assert "“Sliver” on level 1-2" in changed.notes[-1]
+    assert changed.waiting_names == ["“Sliver” on level 1-2"]
+    back = with_rule(changed, "dbi")
+    assert (back.clusters.at[("1-2", last), "name"], back.waiting_names) == ("Sliver", [])
 
 
 def test_the_curves_mark_each_rules_pick(small):
