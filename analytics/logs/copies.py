@@ -24,15 +24,17 @@ def copied_files(table: Table) -> dict[str, str]:
     if table.files is None:
         return {}
     files = table.files
-    alike = pd.Series(files.counts).duplicated(keep=False).to_numpy()
-    rows = np.flatnonzero(alike[files.codes])
-    mixed = np.zeros(len(rows), np.uint64)
-    for name in _compared(table) if len(rows) else ():
-        mixed = pd.util.hash_array(
-            mixed + table.raw(name).take(rows).tidy().codes.astype(np.uint64)
-        )
-    sums = np.zeros(len(alike), np.uint64)
-    np.add.at(sums, files.codes[rows], mixed)
+    sums = files.counts.astype(np.uint64)
+    rows, mixed = np.arange(len(table)), np.zeros(len(table), np.uint64)
+    # Files drop out as they are found to differ, which for most is in the first column or two.
+    for name in (*_compared(table), None):
+        alike = pd.Series(sums).duplicated(keep=False).to_numpy()
+        left = alike[files.codes[rows]]
+        rows, mixed = rows[left], mixed[left]
+        if name is not None and len(rows):
+            codes = table.raw(name).take(rows).tidy().codes.astype(np.uint64)
+            mixed = pd.util.hash_array(mixed + codes)
+            np.add.at(sums, files.codes[rows], mixed)
     groups = defaultdict(list)
     for file in np.flatnonzero(alike):
         groups[sums[file]].append(files.texts[file])

@@ -92,11 +92,14 @@ def _head_rows(lines: list[str], separator: str) -> tuple[list[int], list[list[s
 
 
 def _separator(lines: list[str]) -> str:
+    sample = "\n".join(lines)[:_SNIFFED_CHARACTERS].replace("\0", "")
+    present = [mark for mark in _SEPARATORS if sample.count(mark) > len(lines) // 10]
+    if len(present) < 2:  # nothing to choose, and the library takes a third of a second to load
+        return max(_SEPARATORS, key=sample.count)
     from clevercsv import Detector
 
-    sample = "\n".join(lines)[:_SNIFFED_CHARACTERS].replace("\0", "")
-    dialect = Detector().detect(sample, delimiters=_SEPARATORS)
-    return (dialect and dialect.delimiter) or max(_SEPARATORS, key=sample.count)
+    dialect = Detector().detect(sample, delimiters=present)
+    return (dialect and dialect.delimiter) or present[0]
 
 
 class _Reader:

@@ -158,7 +158,9 @@ def doubt(layout: Layout, before: Recipe, after: Recipe) -> Doubt:
 def find_layout(table: Table) -> Found | None:
     """Propose a layout for a table that has neither an action nor, for columns, a level."""
     profiles = Profiles(table)
-    return _find_sequences(profiles) or _find_levels(profiles)
+    actions = [p for p in profiles.values() if name_points("action", p.name) >= LOOSE]
+    found = _find_sequences(profiles) if all(map(_separator, actions)) else None
+    return found or _find_levels(profiles)
 
 
 def _find_sequences(profiles: Profiles) -> Found | None:

@@ -58,7 +58,14 @@ class Search:
         """Return a reading for each column that could be the student, the best first."""
         if "student" in self.settled:
             return [self._read(self.settled["student"], 0.0)]
-        fits = [p for p in self.free if students.may_be_student(p)]
+        fits: list[Profile] = []
+        named = {p.name: self.names.points("student", p) for p in self.free}
+        for profile in sorted(self.free, key=lambda p: -named[p.name]):
+            hopeless = (
+                bool(fits) and named[profile.name] < named[fits[0].name] - 1.5 * _BEYOND_REACH
+            )
+            if not hopeless and students.may_be_student(profile):
+                fits.append(profile)
         first = {p.name: students.first_impression(p, self.names, fits) for p in fits}
         best = sorted(first, key=lambda name: -first[name])[:_MOST_STUDENTS]
         found = []
