@@ -2,9 +2,9 @@
 
 from analytics.logs.files import read_all, read_table, read_tables
 from analytics.logs.log import Log
+from analytics.logs.proposing.proposal import Proposal
 from analytics.logs.questions import Choice, Counts, Question
 from analytics.logs.reading import read_log
-from analytics.logs.roles import Proposal
 from analytics.logs.story import story
 from analytics.logs.table import Table, find_column
 from analytics.logs.times import AmbiguousDates, parse_times

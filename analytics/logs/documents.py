@@ -12,7 +12,7 @@ import numpy as np
 from analytics.errors import InputError
 from analytics.logs import limits
 from analytics.logs.header import column_names
-from analytics.logs.literals import DECODER
+from analytics.logs.literals import DECODER, parse
 from analytics.logs.nested import Fields, TooDeep
 from analytics.logs.table import Table, rejections
 from analytics.logs.trees import events_in
@@ -79,7 +79,7 @@ def _lines(blocks: Iterable[bytes]) -> Iterator[Record]:
     for line, text in enumerate(texts, start=1):
         if text := text.strip().rstrip(","):
             try:
-                for event in events_in(DECODER.decode(text)):
+                for event in events_in(parse(text) if text[0] == "{" else DECODER.decode(text)):
                     yield line, event
             except ValueError as error:
                 yield line, error

@@ -9,7 +9,7 @@ import pandas as pd
 from analytics.errors import Caution
 from analytics.logs.conditions import ACTION
 from analytics.logs.outcomes import attempt_outcomes
-from analytics.logs.roles import Proposal
+from analytics.logs.proposing.proposal import Proposal
 from analytics.logs.table import Table
 from analytics.recipe import OutcomeRule, Recipe
 

@@ -89,7 +89,7 @@ def play_order(keys: Keys, rule: AttemptRule | None) -> tuple[np.ndarray, Keys, 
     """
     if not keys.clocks:
         follows_file = rule is not None and bool(
-            rule.start or rule.end or rule.on_return or rule.carry_level
+            rule.start or rule.end or rule.on_return or rule.carry_level or rule.carry_level_back
         )
         units = [] if follows_file else [keys.level, keys.attempt]
         return sort_order([keys.student, *units]), keys, follows_file

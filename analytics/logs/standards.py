@@ -14,6 +14,7 @@ from analytics.logs.values import MISSING, among, parse_numbers, without_missing
 from analytics.logs.xapi import with_xapi_columns
 from analytics.recipe.formats import FORMATS, MOODLE_COLUMNS, Format
 
+PLAYER = "player or session"
 _NOBODY = ("default", "anonymous")
 
 
@@ -44,6 +45,8 @@ def format_columns(format: Format, role: str, profiles: Profiles) -> tuple[str, 
         choices.sort(
             key=lambda names: _poor(profiles[names[0]], format.ids_optional and role == "student")
         )
+    if role == "student" and format.ids_optional:
+        choices = [names for names in choices if names != [PLAYER] or _has_players(profiles)]
     if role == "event_id" and format.copies and table.files is None:
         copies = table.find(format.copies)
         choices = choices if copies and profiles[copies].distinct > 1 else []
@@ -53,6 +56,11 @@ def format_columns(format: Format, role: str, profiles: Profiles) -> tuple[str, 
         parents = [name for name in profiles if name.lower().startswith(starts)]
         names[:0] = [name for name in parents if pairs(level, table.column(name)).max() > 1]
     return None if not names and role == "student" else tuple(names)
+
+
+def _has_players(profiles: Profiles) -> bool:
+    sessions = profiles.table.column("session_id")
+    return not profiles.table.column(PLAYER).values.equals(sessions.used().values)
 
 
 def _poor(profile: Profile, must_be_whole: bool) -> bool:
@@ -100,7 +108,7 @@ def _open_game_data(table: Table) -> Table:
         known = Column(codes, player.values, clean=True)
         return known.otherwise(known.filled, session)
 
-    return table.adding({"player or session": players})
+    return table.adding({PLAYER: players})
 
 
 def _assistments(table: Table) -> Table:

@@ -17,7 +17,8 @@ from analytics.logs.notes import Report
 from analytics.logs.outcomes import outcomes_of
 from analytics.logs.profile import pairs
 from analytics.logs.proposing.outcomes import STEPS
-from analytics.logs.roles import Proposal, Proposer
+from analytics.logs.proposing.proposal import Proposal
+from analytics.logs.roles import Proposer
 from analytics.logs.stacking import by_shape
 from analytics.logs.table import FILE, Table, all_rejections
 from analytics.logs.timeline import Timeline, build_timeline

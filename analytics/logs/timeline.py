@@ -180,8 +180,10 @@ def _with_levels(
     table: Table, rows: np.ndarray, keys: Keys, level: Column, rule: AttemptRule, report: Report
 ) -> tuple[np.ndarray, Keys, Column]:
     """Carry levels on if the rule says so, and reject the rows that still have none."""
-    if rule.carry_level:
-        level = replace(level, codes=carried(level.codes, level.filled, run_starts(keys.student)))
+    if rule.carry_level or rule.carry_level_back:
+        way = slice(None, None, -1 if rule.carry_level_back else 1)
+        codes = carried(level.codes[way], level.filled[way], run_starts(keys.student[way]))
+        level = replace(level, codes=codes[way])
         keys = replace(keys, level=_ranks(level))
     if (placed := level.filled).all():
         return rows, keys, level

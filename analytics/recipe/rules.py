@@ -120,6 +120,7 @@ class AttemptRule(Part):
     each_row: bool = False
     on_return: bool = False
     carry_level: bool = False
+    carry_level_back: bool = False
 
 
 class OutcomeRule(Part):

@@ -108,6 +108,7 @@ def attempts_editor(reading: Reading) -> None:
             ("on_return", "Coming back from another level begins a new attempt"),
             ("each_row", "Each row is an attempt"),
             ("carry_level", "A row with no level belongs to the level before it"),
+            ("carry_level_back", "A row with no level belongs to the level after it"),
         )
     }
     fields = {"start": start, "end": end, "trailing": trailing, "pause": pause or None, **switches}

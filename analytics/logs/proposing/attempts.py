@@ -1,20 +1,18 @@
 """What divides a student's events on a level into attempts: a column, or events at the edges."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from analytics.logs import defaults
-from analytics.logs.column import Column, run_ends, run_starts
-from analytics.logs.conditions import ACTION
-from analytics.logs.profile import Profile, Profiles, words
+from analytics.logs.column import run_ends, run_starts
+from analytics.logs.profile import Profile, words
 from analytics.logs.proposing import hints
 from analytics.logs.proposing.hints import Hints
-from analytics.logs.proposing.play import kinds, nested, paired, picks
+from analytics.logs.proposing.play import kinds, nested, paired
+from analytics.logs.proposing.visits import Visits
 from analytics.logs.segment import carried, past_trailing
-from analytics.logs.timeline import Timeline
 from analytics.logs.values import MISSING, among, parse_numbers, parse_outcomes
 from analytics.recipe import AttemptRule, Condition
 from analytics.wording import listing
@@ -41,76 +39,10 @@ class Division:
     columns: tuple[str, ...] = ()
 
 
-class Visits:
-    """Some students' events, with each one's events on one level together and in order."""
-
-    def __init__(
-        self, line: Timeline, action: tuple[str, ...], whole_action: Column, free: Sequence[str]
-    ) -> None:
-        self.whole_action = whole_action  # everyone's, in which a rare event is not missed
-        self.line, self.profiles = line, Profiles(line.table)
-        self.free = [self.profiles[name] for name in sorted(free)]
-        self.visit = line.attempt
-        self.first, self.last = run_starts(self.visit), run_ends(self.visit)
-        self.column = action if len(action) == 1 else ()
-        self.action = line.table.column(ACTION) if action else Column.constant("", len(self.visit))
-
-    def codes(self, profile: Profile) -> np.ndarray:
-        return profile.codes(np.arange(len(self.visit)))
-
-    def marks(self, actions: tuple[str, ...]) -> np.ndarray:
-        return among(self.action, actions)
-
-    @cached_property
-    def long(self) -> bool:
-        """Whether visits have enough events for unnamed ones at their edges to stand out."""
-        return bool(np.median(np.bincount(self.visit)) >= 3 and self.first.sum() >= 10)
-
-    @cached_property
-    def verdicts(self) -> list[Profile]:
-        """Columns of a few values that only some rows fill."""
-        sparse = (p for p in self.free if 0 < p.filled < 0.7 and p.distinct <= 20)
-        return [p for p in sparse if p.outcomes >= 0.5 or p.distinct == 2]
-
-    def opens_alike(self, opens: np.ndarray) -> float | None:
-        """How far later attempts open as first ones do. None if these open in no special way."""
-        return _likeness(self.action.codes, self.first, opens & ~self.first)
-
-    def closes_alike(self, opens: np.ndarray) -> float:
-        """How far earlier attempts close as last ones do, or with an event of their own."""
-        before = np.roll(opens & ~self.first, -1)
-        if not before.any():
-            return 0.0
-        kinds_of_row = [self.action.codes, *(self.codes(p) >= 0 for p in self.verdicts[:5])]
-        alike = (_likeness(codes.astype(int), self.last, before) or 0.0 for codes in kinds_of_row)
-        return max(*alike, picks(self.action.codes[~self.last], before[~self.last]) ** 2)
-
-    def decides(self, results: np.ndarray, again: np.ndarray) -> float:
-        """How well some value on the `results` foretells that the student tries `again`."""
-        twos = [self.codes(p) + 1 for p in self.free if p.distinct == 2][:10]
-        if not 5 <= again[results].sum() <= results.sum() - 5:
-            return 0.0
-        best = max(picks(codes[results], again[results]) for codes in (self.action.codes, *twos))
-        return float(np.clip((best - 0.3) / 0.35, 0, 1))
-
-
-def _likeness(codes: np.ndarray, model: np.ndarray, rows: np.ndarray) -> float | None:
-    """From 0 to 1: whether `rows` have the values that set the `model` rows apart from the rest."""
-    if not rows.any():
-        return None
-    usual = np.bincount(codes) / len(codes)
-    typical = np.bincount(codes[model], minlength=len(usual)) / model.sum()
-    telling = np.clip(1 - usual / np.maximum(typical, 1e-9), 0, 1)
-    chance, most = usual @ telling, typical @ telling
-    if most - chance < 0.25:
-        return None
-    return float(np.clip((telling[codes[rows]].mean() - chance) / (most - chance), 0, 1))
-
-
-def find_divisions(visits: Visits, names: Hints, by_column: bool, sparse: bool) -> list[Division]:
-    """Score each way to divide attempts, the best first. `sparse` levels are on starts alone."""
+def find_divisions(visits: Visits, names: Hints, by_column: bool) -> list[Division]:
+    """Score each way to divide attempts, the best first."""
     found = [*(_by_columns(visits, names) if by_column else ())]
-    found += _by_starts(visits, sparse)
+    found += _by_starts(visits)
     # Where a game announces each new attempt, a result that it does not announce is within one.
     announced = [d for d in found if d.rule.start and d.points >= NAMED_START]
     for ended in (*_by_verdicts(visits, names), *_by_ends(visits)):
@@ -177,8 +109,8 @@ def _counts_tries(visits: Visits, profile: Profile, opens: np.ndarray) -> bool:
     return bool(from_one >= USUALLY and rises.mean() >= 0.8)
 
 
-def _by_starts(visits: Visits, sparse: bool) -> Iterator[Division]:
-    starts, points = _named_starts(visits, sparse), NAMED_START
+def _by_starts(visits: Visits) -> Iterator[Division]:
+    starts, points = _named_starts(visits), NAMED_START
     if not starts and visits.long and not defaults.events_named(visits.action, defaults.STARTS):
         opening = visits.action.take(np.flatnonzero(visits.first)).counts
         best = int(opening.argmax())
@@ -204,8 +136,7 @@ def _by_starts(visits: Visits, sparse: bool) -> Iterator[Division]:
     yield Division("start", reason, opens, points, rule)
 
 
-def _named_starts(visits: Visits, sparse: bool) -> tuple[str, ...]:
-    """Where levels are `sparse`, the events between two starts may be absent."""
+def _named_starts(visits: Visits) -> tuple[str, ...]:
     action, starts = visits.action, defaults.events_named(visits.action, defaults.STARTS)
     # "level_start" may follow a loading event. Beside it, a bare "start" only runs a machine.
     explicit = tuple(filter(defaults.names_unit, starts))
@@ -220,7 +151,7 @@ def _named_starts(visits: Visits, sparse: bool) -> tuple[str, ...]:
     other = np.roll(visits.marks(starts), -1) & (action.codes != np.roll(action.codes, -1))
     leads = np.bincount(action.codes[other & ~visits.last], minlength=len(action.values))
     leading = action.values.filter(leads >= USUALLY * action.counts).to_pylist()
-    starts = tuple(text for text in starts if sparse or text not in leading)
+    starts = tuple(text for text in starts if text not in leading)
     return () if _start_no_play(visits, visits.marks(starts)) else starts
 
 
@@ -245,7 +176,7 @@ def _start_no_play(visits: Visits, marks: np.ndarray) -> bool:
 
 def _by_ends(visits: Visits) -> Iterator[Division]:
     action = visits.action
-    ends = defaults.endings(action)
+    ends = visits.wins + defaults.events_named(action, defaults.LOSSES)
     for named in (ends, defaults.events_named(action, defaults.ENDS)):
         if named and (
             found := _ended(visits, visits.marks(named), named, visits.column, NAMED_END)

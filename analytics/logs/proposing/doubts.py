@@ -89,13 +89,11 @@ def of_play(
             yield Doubt(role, _ASKED[role], choices, pressing)
 
 
-def of_attempts(
-    divisions: Sequence[Division], recipe: Recipe, carry: bool, by_column: bool
-) -> Iterator[Doubt]:
+def of_attempts(divisions: Sequence[Division], recipe: Recipe, by_column: bool) -> Iterator[Doubt]:
     choices = []
     for division in close(divisions):
         roles = recipe.roles.replace(attempt=division.columns) if by_column else recipe.roles
-        settled = recipe.replace(roles=roles, attempts=division.rule.replace(carry_level=carry))
+        settled = recipe.replace(roles=roles, attempts=division.rule)
         options = ("--attempt", *division.columns) if division.columns else ()
         choices.append(Choice(division.key, division.reason.rstrip("."), settled, options))
     if len(choices) > 1:

@@ -58,7 +58,9 @@ _NAMES = {
         _with(_LEVEL),
         _with(_TASK) + f"|(current|cur|game)({_with(f'{_LEVEL}|{_TASK}')})",
         _with(f"question|scenario|job|frage|pregunta|{OCCASION}"),
-        _with(f"item|lesson|scene|map|context|activity|room|board|round|case|quiz|game|{WORLD}"),
+        _with(
+            f"item|lesson|scene|map|context|activity|room|board|title|content|stimulus|round|case|quiz|game|{WORLD}"
+        ),
     ),
     "attempt": (
         f"attempt({_ID}|index|n)?",
@@ -98,13 +100,13 @@ _NAMES = {
         _with("school"),
     ),
 }
-SCOPES = (f"cnt|{_with('country')}", _with("school|site"), _with(f"teacher|{CLASS}"))
+SCOPES = (f"cnt|{_with('country|cntry')}", _with("school|site"), _with(f"teacher|{CLASS}"))
 """What student ids may be numbered within, the widest first."""
 _MEASURES = re.compile(
     r"\b(score|points?|coins?|stars?|lives|money|xp|count|total|time|duration|elapsed|seconds|ms"
     r"|date|day|month|year|age|sex|gender|grade|[xyz]|pos(ition)?|version|build|browser|platform"
     r"|os|device|language|country|ip|agent|hints?|errors?|moves|clicks|attempts|tries|value"
-    r"|difficulty|speed|mode|session|help|used)\b"
+    r"|difficulty|speed|mode|session|phase|test|block|part|help|used)\b"
 )
 _PLACEHOLDER = re.compile(r"(c|col|column|v|var|x|f|field|unnamed:?)?\d+|[a-z]")
 

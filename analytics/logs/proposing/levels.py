@@ -17,6 +17,7 @@ MARKED = 3.0  # its runs open or close with one kind of event
 ONE_ORDER = 1.5  # students meet its values in the same order
 OF_RESULTS = 2.0  # each row has a result, which must be a result on something
 UNCOMMON = -4.0  # few students share each value, as with the time that an attempt took
+TO_AND_FRO = -4.0  # students keep coming back to each value, as to a tool or a screen
 AMOUNTS = -3.5  # its values go up in fives or tens, as points do
 UNKNOWN = -2.5  # there are too few rows to tell
 LEVEL_WORDS, WIDER_WORDS, ONLY_TWO = 2.5, -2.5, -1.5
@@ -106,6 +107,7 @@ def _scored(play: Play, columns: tuple[str, ...], names: Hints) -> Scored:
         points += ONLY_TWO * (kinds(play.codes(*columns)) == 2)
         points += SELDOM_CHANGES * max(0.0, 1 - runs.varying / 0.6)
         points += _counting(play, columns) + SINGLE_ROWS * _single_rows(play, columns)
+        points += TO_AND_FRO * max(0.0, 1 - runs.blocks / 0.5)
         points += UNCOMMON * max(0.0, 1 - runs.common / 0.15) + AMOUNTS * _holds_amounts(profile)
     if runs.held > 0.15 and points > NOT_HELD:
         points += MARKED * runs.held * play.marked(*columns)
@@ -174,7 +176,8 @@ def _within_world(play: Play, level: Scored, fits: Sequence[Profile], names: Hin
         outer, inner = play.runs(world.name), play.runs(*level.columns)
         if not named and (outer.held < 0.5 or names.points("level", world) < -2):
             continue
-        if nested(own, play.codes(world.name)) == 1 or outer.varying < 0.3:
+        wider = play.codes(world.name)
+        if nested(own, wider) == 1 or nested(wider, own) == 1 or outer.varying < 0.3:
             continue
         if named and level.named:
             return [Scored(columns, max(level.points, _scored(play, columns, names).points), True)]

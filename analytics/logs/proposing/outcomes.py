@@ -13,9 +13,10 @@ from analytics.logs.notes import Report
 from analytics.logs.outcomes import attempt_outcomes, outcomes_of
 from analytics.logs.profile import Profile
 from analytics.logs.proposing import CLOSE
-from analytics.logs.proposing.attempts import Visits, judges_steps
+from analytics.logs.proposing.attempts import judges_steps
 from analytics.logs.proposing.hints import LOOSE, WEAK, Hints, name_points
 from analytics.logs.proposing.play import Runs
+from analytics.logs.proposing.visits import Visits
 from analytics.logs.values import FORMULA_ERRORS, MEDALS, MISSING, among
 from analytics.recipe import OutcomeRule
 from analytics.wording import listing
@@ -241,7 +242,7 @@ def _event_verdict(tries: Tries, wins: tuple[str, ...], losses: tuple[str, ...])
 
 def _named_events(tries: Tries) -> Verdict | None:
     action = tries.visits.whole_action
-    wins = defaults.wins(action)
+    wins = tries.visits.wins
     losses = defaults.events_named(action, defaults.LOSSES)
     return replace(_event_verdict(tries, wins, losses), named=True) if wins else None
 

@@ -154,11 +154,11 @@ class Search:
     def _scoped(self, reading: Reading, better: list[Reading]) -> list[Reading]:
         """Readings in which the same id is another student in each class, or the like."""
         play, columns = reading.play, reading.student.columns
-        levels = [level.columns for level in reading.levels[:2]]
+        levels = [level.columns for level in reading.levels[:2] if level.points > 0]
         taken = (*columns, *(name for other in better for name in other.student.columns))
         found = []
         for scope in students.hidden_scopes(play, columns, levels, self._without(taken))[:3]:
-            lead = -CLOSE / 2 + min(0.0, self.names.points("student", self.profiles[scope]))
+            lead = -CLOSE / 2 if students.counts_up(play, columns) else -1.5 * CLOSE
             if play.dated and play.runs(scope).length < 4 and play.runs(scope).held < 0.5:
                 lead = -CROWD  # the two play at the same time
             elif _is_plainly_level(reading, scope):
@@ -172,6 +172,8 @@ class Search:
 
 def _is_plainly_level(reading: Reading, name: str) -> bool:
     level = next((s for s in reading.levels if name in s.columns), NONE)
+    if level.columns[1:] and students.pause(reading.play, (name,)) > students.LONG_PAUSE:
+        return False
     return level.points > CLOSE and reading.play.runs(name).varying > 0.7
 
 

@@ -19,7 +19,7 @@ CLOSE_IN_TIME, BRISK, GROUPED, DESCRIBED = 1.5, 1.5, 1.0, 1.0
 UNORGANISED = -3.0
 OUTNUMBERED = -1.0  # for each doubling of the levels over the students, where no clock decides
 _USUAL_STUDENTS = 8  # fewer values than this count against a column, and more for it
-_LONG_PAUSE = 600  # seconds between one level and the next
+LONG_PAUSE = 600  # seconds between one level and the next
 
 
 def may_be_student(profile: Profile) -> bool:
@@ -103,13 +103,20 @@ def _closeness(play: Play) -> float:
     return float(np.clip(np.nan_to_num(chance - own) / 1.5, 0, 1))
 
 
+def pause(play: Play, columns: tuple[str, ...]) -> float:
+    """The usual seconds between a student's rows where these columns change, or NaN."""
+    changes = (np.diff(play.codes(*columns)) != 0) & ~run_starts(play.student)[1:]
+    if play.time is None or not play.dated or not changes.any():
+        return np.nan
+    return float(np.median(np.nan_to_num(np.diff(play.time)[changes])))
+
+
 def _pace(play: Play, level: tuple[str, ...]) -> float:
     """A student goes on to the next level at once. A level waits for its next student."""
-    changes = (np.diff(play.codes(*level)) != 0) & ~run_starts(play.student)[1:]
-    if play.time is None or not play.dated or not changes.any():
+    seconds = pause(play, level)
+    if np.isnan(seconds):
         return 0.0
-    pause = np.median(np.nan_to_num(np.diff(play.time)[changes]))
-    return BRISK * float(np.clip(np.log10(_LONG_PAUSE / max(pause, 1)), -1, 1))
+    return BRISK * float(np.clip(np.log10(LONG_PAUSE / max(seconds, 1)), -1, 1))
 
 
 def overlap(play: Play, part: np.ndarray) -> float:
@@ -138,7 +145,7 @@ def carries_on(play: Play, part: np.ndarray, level: np.ndarray) -> bool:
 def parts_of(play: Play, other: tuple[str, ...]) -> np.ndarray | None:
     """Return another candidate's codes if each of its values lies within one of these students."""
     part = play.codes(*other)
-    finer = play.students < kinds(part) < len(play) / 2
+    finer = play.students < kinds(part) < 0.9 * len(play)
     return part if finer and nested(part, play.student) > 0.95 else None
 
 
@@ -174,8 +181,13 @@ def hidden_scopes(
     counters = [p for p in counters if play.runs(p.name).length < 1.1 and not _wanders(play, p)]
     courses = [*filter(None, levels), *((p.name,) for p in counters[:6])]
     courses = [own for own in courses if play.runs(*own).returns > 4]
-    scopes = [p for p in free if courses and _may_be_scope(p)]
+    scopes = [p for p in free if courses and _may_be_scope(p) and play.runs(p.name).recurring > 0.5]
     return [p.name for p in scopes if any(_restarts(play, p.name, own) for own in courses)]
+
+
+def counts_up(play: Play, student: tuple[str, ...]) -> bool:
+    """Whether ids are such as two classes would both give out: small numbers, or first names."""
+    return play.profiles[student[-1]].share(r"^\D{0,8}\d{0,5}$") > 0.9
 
 
 def _wanders(play: Play, counter: Profile) -> bool:
@@ -185,7 +197,7 @@ def _wanders(play: Play, counter: Profile) -> bool:
 
 
 def _may_be_scope(profile: Profile) -> bool:
-    named = any(name_points(role, profile.name) for role in ("level", "attempt", "action"))
+    named = any(name_points(role, profile.name) for role in ("level", "attempt", "action", "order"))
     if named or "session" in profile.words or hints.is_measure(profile.name):
         return False
     timed = profile.time_kind in ("stamp", "date") and not profile.numeric
