@@ -37,12 +37,17 @@ def play_order(student: np.ndarray, level: np.ndarray, natural: np.ndarray) -> n
     order = np.empty(size, np.intp)
     placed = np.zeros(size)
     tie_break = natural * 1e-13
+    doubt = against / (against + support + 1) + tie_break
     for i in range(size):
-        order[i] = best = np.argmin(against / (against + support + 1) + tie_break + placed)
-        placed[best] = np.inf
+        order[i] = best = np.argmin(doubt)
+        doubt[best] = placed[best] = np.inf
         for totals, edges in ((against, ahead), (support, behind)):
             row = slice(edges.indptr[best], edges.indptr[best + 1])
-            totals[edges.indices[row]] -= edges.data[row]
+            met = edges.indices[row]
+            totals[met] -= edges.data[row]
+            doubt[met] = (
+                against[met] / (against[met] + support[met] + 1) + tie_break[met] + placed[met]
+            )
     by_name = order_fit(student, natural[level]) >= order_fit(student, np.argsort(order)[level])
     return np.argsort(natural) if by_name else order
 

@@ -73,7 +73,13 @@ def capture(column: Column, pattern: str) -> Column:
 
 
 def short_names(column: Column) -> Column:
-    """Take a one-item list out of its brackets, and cut a URL to the end that tells it apart."""
+    """Cut URLs to the end that tells them apart, and the brackets off one-item lists.
+
+    Whole numbers that have been through a float, such as 2.0, lose their ending too.
+    """
+    floats = pc.match_substring_regex(column.values, r"^(\d+\.0|NA|nan|)$")
+    if pc.all(floats).as_py() and pc.any(pc.ends_with(column.values, ".0")).as_py():
+        return column.renamed(pc.replace_substring_regex(column.values, r"\.0$", ""))
     if not pc.any(pc.match_substring_regex(column.values, r"^\[|://")).as_py():
         return column
     items = pc.replace_substring_regex(column.values, r"""^\[\s*["']?([^"',]*)["']?\s*\]$""", r"\1")

@@ -159,7 +159,8 @@ def find_layout(table: Table) -> Found | None:
     """Propose a layout for a table that has neither an action nor, for columns, a level."""
     profiles = Profiles(table)
     actions = [p for p in profiles.values() if name_points("action", p.name) >= LOOSE]
-    found = _find_sequences(profiles) if all(map(_separator, actions)) else None
+    tried = profiles.only(hints.worth_trying(profiles))
+    found = _find_sequences(tried) if all(map(_separator, actions)) else None
     return found or _find_levels(profiles)
 
 

@@ -23,6 +23,7 @@ SAME_VALUES, RARE_VALUES, SEVERAL_COLUMNS = 1.0, 4.0, 2.0
 SAME_NAME, SAME_ROLE, NAMES_TABLE, STUDENTS, AN_ID = 4.0, 3.0, 4.0, 2.0, 1.0
 ROW_NUMBER, MEASURE, ONE_ROW_EACH = -2.0, -3.0, -4.0
 AGREES, DISAGREES, SAME_TIMES = 4.0, -5.0, 3.0
+REPEATS = -2.0  # a few of the key's values are listed twice
 ENOUGH = 1.5
 _ROW_NUMBERS = r"no|nr|n|#|num|row(number|num|no|id)?|index|x|(column|unnamed:?)\d*"
 _COMPARED_ROWS = 2_000
@@ -123,6 +124,7 @@ def _scored(
         points -= COVERS * covers  # a long count has every small number
     if ours.counts.max() == 1 and not students:
         points += ONE_ROW_EACH
+    points += REPEATS * bool(theirs.counts[theirs.each.filled].max(initial=0) > 1)
     if points > ENOUGH - AGREES:
         points += _agreement(log, side, key, on)
     return Link(key, on, points)

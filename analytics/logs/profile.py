@@ -1,6 +1,8 @@
 """What each column looks like: the evidence for proposals."""
 
 import re
+from collections.abc import Iterable
+from copy import copy
 from functools import cache, cached_property
 
 import numpy as np
@@ -186,3 +188,10 @@ class Profiles(dict[str, Profile]):
     def __init__(self, table: Table) -> None:
         super().__init__({name: Profile(table, name) for name in table.names if name[0] != "\0"})
         self.table = table
+
+    def only(self, names: Iterable[str]) -> "Profiles":
+        """The same profiles, with what they know already, of some of the columns."""
+        some = copy(self)
+        for name in set(self) - set(names):
+            del some[name]
+        return some

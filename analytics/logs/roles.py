@@ -9,13 +9,13 @@ from analytics.logs.column import Column
 from analytics.logs.layouts import POSITION, made_columns
 from analytics.logs.profile import Profile, Profiles, pairs
 from analytics.logs.proposing import Scored, doubts, hints, rules
-from analytics.logs.proposing.hints import SYNONYM, Hints, name_points
+from analytics.logs.proposing.hints import LOOSE, SYNONYM, Hints, name_points
 from analytics.logs.proposing.play import Runs, some_students
 from analytics.logs.proposing.proposal import ABSENT, NAME_FITS, Proposal, Sureness
 from analytics.logs.proposing.readings import Reading, Search
 from analytics.logs.questions import Doubt
 from analytics.logs.standards import format_columns
-from analytics.logs.table import Table
+from analytics.logs.table import FILE, Table
 from analytics.logs.values import among
 from analytics.recipe import ROLES, Recipe, Roles
 from analytics.recipe.formats import Format
@@ -110,7 +110,13 @@ class Proposer:
         if self.recipe.layout.split:
             settled.pop("order", None)
             settled["step"] = (POSITION,)
-        self.readings = readings = Search(self._of_attempts(), settled, self.hints).readings()
+        tried = [
+            *hints.worth_trying(self.profiles),
+            FILE,
+            *(n for own in settled.values() for n in own),
+        ]
+        search = Search(self._of_attempts().only(tried), settled, self.hints)
+        self.readings = readings = search.readings()
         best = readings[0]
         level, time, order = best.levels[0], best.clocks.time, best.clocks.order
         if time and time == level.columns:  # numbered occasions, which are their own order
@@ -210,6 +216,6 @@ def _proposal(role: str, scored: Scored) -> Proposal:
         return Proposal(
             columns, sureness, f"The same {columns[-1]} occurs under more than one {columns[0]}."
         )
-    if name_points(role, columns[0]):
+    if name_points(role, columns[0]) >= LOOSE:
         return Proposal(columns, sureness, NAME_FITS)
     return Proposal(columns, sureness, _BY_STRUCTURE[role])

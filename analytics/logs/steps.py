@@ -24,7 +24,7 @@ from analytics.logs.table import FILE, Table, all_rejections
 from analytics.logs.timeline import Timeline, build_timeline
 from analytics.logs.variables import propose_variables
 from analytics.recipe import ROLES, Recipe, Roles, SideTable
-from analytics.wording import count
+from analytics.wording import count, listing
 
 
 def start_roles(joined: Assembly) -> Proposer:
@@ -138,13 +138,17 @@ def _log(joined: Assembly, roles: Proposer, line: Timeline, recipe: Recipe) -> L
 def _on_proposals(roles: Proposer, line: Timeline) -> list[str]:
     """Name the proposals that someone should look at."""
     proposals = roles.found
-    notes: list[str] = [
-        Caution(
-            f'The {role} is taken to be "{" / ".join(found.columns)}". That is a guess, so check it.'
-        )
+    guesses = [
+        f'the {role} is taken to be "{" / ".join(found.columns)}"'
         for role, found in proposals.items()
         if found.sureness == "guess"
     ]
+    notes: list[str] = []
+    if guesses:
+        check = (
+            "These are guesses, so check them" if guesses[1:] else "That is a guess, so check it"
+        )
+        notes.append(Caution(f"T{listing(guesses, len(guesses))[1:]}. {check}."))
     if "attempts" in proposals and line.rule.each_row:
         notes.append(proposals["attempts"].reason)
     if roles.outcome and roles.outcome.take == "all" and roles.recipe.outcome is None:

@@ -45,7 +45,9 @@ def story(log: Log, student: str | None = None, attempts: int = 5) -> list[str]:
 
 def _opening(log: Log, student: str, events: pd.DataFrame, firsts: pd.DataFrame) -> str:
     group = log.students["group"][student] if "group" in log.students else None
-    who = f"Student {student}" + (f" ({group})" if isinstance(group, str) else "")
+    who = student if student.casefold().startswith("student") else f"Student {student}"
+    if isinstance(group, str):
+        who += f" (group {group})" if group.isdigit() else f" ({group})"
     where = f" at {count(firsts['level'].nunique(), 'level')}" if log.recipe.roles.level else ""
     outcomes = log.outcomes[firsts["attempt_id"]]
     solved = f" and solved {int(np.nansum(outcomes))}" if np.isfinite(outcomes).any() else ""

@@ -17,7 +17,8 @@ _NOT_A_TABLE = "Check that the file is a table."
 def looks_like_json(head: bytes) -> bool:
     """Tell JSON from a table, past any comment or code fence above it."""
     return (
-        re.match(rb'\s*((#|//|```).*\n\s*){0,20}(\{\s*["\'}]|\[\s*[\[{\]])', head[:5000]) is not None
+        re.match(rb'\s*((#|//|```).*\n\s*){0,20}(\{\s*["\'}]|\[\s*[\[{\]])', head[:5000])
+        is not None
     )
 
 

@@ -40,8 +40,8 @@ def events_view(log: Log, attempts: Attempts) -> None:
         time=time,
         outcome=events["outcome"].map({1.0: "solved", 0.0: "not solved"}).astype("str"),
     )
-    if not log.recipe.roles.level:
-        shown = shown.drop(columns="level")
+    absent = [r for r in ("level", "action", "time", "outcome") if not getattr(log.recipe.roles, r)]
+    shown = shown.drop(columns=absent)
     st.caption("The first events, as Playlens understands them.")
     widgets.table(shown, height=280)
 

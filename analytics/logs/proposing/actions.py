@@ -22,6 +22,7 @@ SINGLE_ROWS = -6.0  # for the share of visits that have one row
 MANY_ROWS = 1.5  # for each doubling of the rows in a visit, from `_FEW_ROWS`
 _FEW_ROWS = 3
 _MOST_ACTIONS = 300
+_MOST_TRIED = 20
 
 
 def find_actions(
@@ -33,7 +34,7 @@ def find_actions(
     named = [p for p in fits if name_points("action", p.name) >= LOOSE]
     of_events = _of_events(play, visit, free) if fits and not named else 0.0
     found = []
-    for profile in named or fits:
+    for profile in named or sorted(fits, key=lambda p: p.numeric)[:_MOST_TRIED]:
         fit = _fit(play, visit, profile, free) if len(named) != 1 else 0.0
         points = names.points("action", profile) + (fit / 4 if named else fit + of_events)
         # A column that is named as the action is one, even where each attempt has a single row.

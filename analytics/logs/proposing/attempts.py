@@ -8,7 +8,7 @@ import numpy as np
 from analytics.logs import defaults
 from analytics.logs.column import run_ends, run_starts
 from analytics.logs.profile import Profile, words
-from analytics.logs.proposing import hints
+from analytics.logs.proposing import CLOSE, hints
 from analytics.logs.proposing.hints import Hints
 from analytics.logs.proposing.play import kinds, nested, paired
 from analytics.logs.proposing.visits import Visits
@@ -45,7 +45,11 @@ def find_divisions(visits: Visits, names: Hints, by_column: bool) -> list[Divisi
     found += _by_starts(visits)
     # Where a game announces each new attempt, a result that it does not announce is within one.
     announced = [d for d in found if d.rule.start and d.points >= NAMED_START]
-    for ended in (*_by_verdicts(visits, names), *_by_ends(visits)):
+    verdicts = list(_by_verdicts(visits, names))
+    for ended in (
+        *verdicts,
+        *_by_ends(visits, unnamed=not any(v.points > CLOSE for v in verdicts)),
+    ):
         within = any(not _same(ended, division) for division in announced)
         found.append(replace(ended, points=ended.points + CONTRADICTED / 2) if within else ended)
     found.append(Division("level", "Each student has one attempt per level.", visits.first, 0.0))
@@ -174,7 +178,7 @@ def _start_no_play(visits: Visits, marks: np.ndarray) -> bool:
     return bool(idle[later].mean() > 0.6)
 
 
-def _by_ends(visits: Visits) -> Iterator[Division]:
+def _by_ends(visits: Visits, unnamed: bool) -> Iterator[Division]:
     action = visits.action
     ends = visits.wins + defaults.events_named(action, defaults.LOSSES)
     for named in (ends, defaults.events_named(action, defaults.ENDS)):
@@ -183,7 +187,12 @@ def _by_ends(visits: Visits) -> Iterator[Division]:
         ):
             yield found
             return
-    if visits.long and not defaults.phases(action.each).any() and (ends := _closers(visits)):
+    if (
+        unnamed
+        and visits.long
+        and not defaults.phases(action.each).any()
+        and (ends := _closers(visits))
+    ):
         found = _ended(visits, visits.marks(ends), ends, visits.column, UNNAMED_EDGE)
         if found and (found.opens & ~visits.first).any():
             yield found

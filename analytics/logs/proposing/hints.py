@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 from math import ceil
 
 from analytics.logs.profile import Profile, words
@@ -14,6 +15,7 @@ OWN, SYNONYM, LOOSE, WEAK = 9.0, 6.5, 4.5, 2.0
 NAMED_OTHERWISE = -3.5
 UNNAMED_AMONG_NAMED = -2.0  # where the other headers are understood, this one would be too
 FILE_POINTS = {True: 1.0, False: -2.5}  # as the student, and as anything else
+_MOST_UNNAMED = 80
 
 PERSON = (
     "student|user|player|learner|pupil|child|kid|participant|subject|actor|person|respondent|stu"
@@ -167,6 +169,13 @@ def name_points(role: str, name: str) -> float:
 
 def is_measure(name: str) -> bool:
     return bool(_MEASURES.search(words(_own(name).rpartition(".")[2])))
+
+
+def worth_trying(names: Iterable[str]) -> list[str]:
+    """Of a very wide table, the first columns and those whose names suit a role."""
+    names = list(names)
+    named = (n for n in names[_MOST_UNNAMED:] if any(name_points(role, n) for role in _NAMES))
+    return [*names[:_MOST_UNNAMED], *islice(named, _MOST_UNNAMED)]
 
 
 def _understood(names: list[str]) -> float:

@@ -28,6 +28,7 @@ FINER = 1.0
 DESCRIBES_STUDENTS = -1.0  # the most that such a column earns, however it is named
 _MOST_OCCASIONS = 30
 _MOST_WORLDS = 3
+_MOST_COMPARED = 12
 
 
 def find_levels(play: Play, free: Sequence[Profile], names: Hints) -> list[Scored]:
@@ -52,9 +53,9 @@ def rank(play: Play) -> Callable[[Scored], tuple[float, list[str]]]:
 def distinct(play: Play, found: Sequence[Scored]) -> list[Scored]:
     """Of columns that divide the rows alike, such as an id and a name, keep the most readable."""
     kept: list[Scored] = []
-    for scored in sorted(found, key=rank(play)):
+    for scored in sorted(found, key=rank(play))[:_MOST_COMPARED]:
         codes = play.codes(*scored.columns)
-        for i, other in enumerate(kept[:10]):
+        for i, other in enumerate(kept):
             theirs = play.codes(*other.columns)
             alike = kinds(codes) == kinds(theirs) == kinds(paired(codes, theirs)) > 1
             if alike and np.array_equal(codes < 0, theirs < 0):
@@ -134,7 +135,7 @@ def _single_rows(play: Play, columns: tuple[str, ...]) -> float:
     filled = play.codes(*columns) >= 0
     codes = play.codes(*columns)[filled]
     runs = np.bincount(codes, run_starts(play.student[filled], codes))
-    return float(runs[np.bincount(codes) < 1.1 * runs].sum() / runs.sum())
+    return float(runs[(np.bincount(codes) < 1.1 * runs) & (runs >= 5)].sum() / runs.sum())
 
 
 def _counts_rows(play: Play, columns: tuple[str, ...]) -> bool:

@@ -178,6 +178,11 @@ class Play:
         runs = (self.runs(name) for name in self.results if self.profiles[name].spells_results)
         return any(own.varying > 0.5 and own.length < 5 for own in runs)
 
+    def sorted_by(self, *names: str) -> bool:
+        """Whether the file has all the rows of one value, and then all those of the next."""
+        codes = self.codes(*names)[np.argsort(self.rows)]
+        return bool(run_starts(codes).sum() <= 1.5 * kinds(codes))
+
     def alike_in_order(self, *names: str) -> float:
         """From 0 to 1: how often two students who leave one value go on to the same one."""
         codes = self.codes(*names)

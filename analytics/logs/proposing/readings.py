@@ -74,8 +74,9 @@ class Search:
                 columns = students.with_named_scopes(self.profiles, name, self._without((name,)))
                 found.append(self._read(columns, first[name]))
         found = _ranked([self._among(reading, found) for reading in found])
-        for place, reading in enumerate(found[:3]):
-            found += self._scoped(reading, found[:place])
+        for place, reading in enumerate(list(found)):
+            if place < 2 or students.looks(self.profiles[reading.student.columns[-1]]) > 1:
+                found += self._scoped(reading, first[reading.student.columns[-1]], found[:place])
         return _distinct(_ranked(found)) or [self._read((), 0.0)]
 
     def _without(self, names: tuple[str, ...]) -> list[Profile]:
@@ -106,7 +107,7 @@ class Search:
         if columns and "student" not in self.settled:
             profile = self.profiles[columns[-1]]
             points += self._from_level(play, levels[0]) + PERSONAL * profile.personal
-            points += students.organises(play, profile, level, free)
+            points += students.organises(play, profile, level, clocks.order, free)
         return Reading(Scored(columns, points, named), clocks, levels, actions, play)
 
     def _from_level(self, play: Play, level: Scored) -> float:
@@ -116,6 +117,8 @@ class Search:
         runs = play.runs(*level.columns)
         shown = MOST_FROM_LEVEL * runs.certainty * runs.held * (1 + runs.blocks) / 2
         shown *= min(1.0, runs.varying / 0.3)
+        if not play.dated and runs.length > 3 and play.sorted_by(*level.columns):
+            shown /= 2  # a file that is sorted by class would look the same
         return shown if "level" in self.settled else min(shown, level.points + 1)
 
     def _among(self, reading: Reading, others: list[Reading]) -> Reading:
@@ -151,11 +154,17 @@ class Search:
         alike = other.levels[0].columns == level and abs(gap + lead) < 2 * CLOSE
         return gap + lead - CLOSE / 4 if alike or gap + lead > 0 else 0.0
 
-    def _scoped(self, reading: Reading, better: list[Reading]) -> list[Reading]:
+    def _scoped(self, reading: Reading, first: float, better: list[Reading]) -> list[Reading]:
         """Readings in which the same id is another student in each class, or the like."""
         play, columns = reading.play, reading.student.columns
         levels = [level.columns for level in reading.levels[:2] if level.points > 0]
-        taken = (*columns, *(name for other in better for name in other.student.columns))
+        size = self.profiles[columns[-1]].distinct
+        finer = (
+            r.student.columns[-1]
+            for r in better
+            if self.profiles[r.student.columns[-1]].distinct > size
+        )
+        taken = (*columns, *finer)
         found = []
         for scope in students.hidden_scopes(play, columns, levels, self._without(taken))[:3]:
             lead = -CLOSE / 2 if students.counts_up(play, columns) else -1.5 * CLOSE
@@ -165,8 +174,10 @@ class Search:
                 continue
             joined = (scope, *columns)
             wider = students.wider_scopes(self.profiles.table, joined, self._without(joined))
-            scoped = self._read((*wider[:1], *joined), 0.0)
-            found.append(scoped.adding(reading.student.points + lead - scoped.student.points))
+            scoped = self._read((*wider[:1], *joined), first)
+            gain = reading.student.points + lead - scoped.student.points
+            # Where it has no level to go by, a sequence number may speak for it.
+            found.append(scoped.adding(gain if scoped.levels[0].columns else max(gain, 0.0)))
         return found
 
 

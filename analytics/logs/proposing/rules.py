@@ -9,7 +9,7 @@ from analytics.logs import defaults
 from analytics.logs.column import run_ends, run_starts
 from analytics.logs.conditions import holds
 from analytics.logs.notes import Report
-from analytics.logs.proposing import doubts
+from analytics.logs.proposing import doubts, hints
 from analytics.logs.proposing.attempts import Division, find_divisions
 from analytics.logs.proposing.outcomes import Tries, find_verdicts, for_column
 from analytics.logs.proposing.play import SAMPLE_ROWS, some_students
@@ -53,7 +53,7 @@ def _visits(roles: "Proposer") -> Visits:
         filters=filters,
     )
     line = build_timeline(table, recipe, [], Report())
-    free = [profile.name for profile in roles.free()]
+    free = hints.worth_trying(profile.name for profile in roles.free())
     return Visits(line, roles.spelt("action"), roles.joined("action"), free)
 
 

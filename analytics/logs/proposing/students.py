@@ -16,6 +16,7 @@ PERSON_WORDS, CODES, OTHER_WORDS = 3.0, 1.5, -4.0
 BLANK = -6.0
 ONE_ROW_EACH = -3.0  # beside another column of ids that does repeat
 CLOSE_IN_TIME, BRISK, GROUPED, DESCRIBED = 1.5, 1.5, 1.0, 1.0
+COUNTED = 2.5  # a sequence number runs once through each one's rows
 UNORGANISED = -3.0
 OUTNUMBERED = -1.0  # for each doubling of the levels over the students, where no clock decides
 _USUAL_STUDENTS = 8  # fewer values than this count against a column, and more for it
@@ -67,12 +68,19 @@ def _one_row_each(profile: Profile) -> bool:
 
 
 def organises(
-    play: Play, profile: Profile, level: tuple[str, ...], free: Sequence[Profile]
+    play: Play,
+    profile: Profile,
+    level: tuple[str, ...],
+    order: tuple[str, ...],
+    free: Sequence[Profile],
 ) -> float:
     """Points for the order that taking a column as the student brings to the rows."""
     if len(play) < 1.25 * play.students:
         return 0.0
     signs = [DESCRIBED * any(_describes(play, p) for p in free[:30])]
+    if order and not level:
+        counts = play.runs(*order)
+        signs.append(COUNTED * (counts.pairs > 0.98 * counts.cells and counts.recurring > 0.9))
     if play.dated:
         signs.append(CLOSE_IN_TIME * _closeness(play))
     else:
