@@ -30,8 +30,8 @@ reading = recipe_state.read()
 if reading is None:
     with lead:
         text.finding(
-            "Upload a game's log as CSV, Excel, JSON, Parquet, SPSS, Stata or R data, plain or zipped. "
-            "Playlens proposes what its columns mean, and you can change that."
+            "Upload a game's log as CSV, Excel, JSON, Parquet, SPSS, Stata or R data, "
+            "plain or zipped. Playlens proposes what its columns mean, and you can change that."
         )
     if (study := session.study()) and study.levels:
         st.info("The open study came without its log. Upload the log to change how it is coded.")

@@ -26,10 +26,8 @@ def absurdities(log: Log, roles: Proposer) -> Iterator[Doubt]:
         return int(reasons.str.contains(pattern).sum()) if len(reasons) else 0
 
     def choices(role: str, *others: tuple[str, ...]) -> tuple[Choice, ...]:
-        found = dict.fromkeys([roles.columns(role), *others])
-        return tuple(role_choice(role, own, roles.profiles, roles.recipe) for own in found)[
-            :MOST_CHOICES
-        ]
+        found = list(dict.fromkeys([roles.columns(role), *others]))[:MOST_CHOICES]
+        return tuple(role_choice(role, own, roles.profiles, roles.recipe) for own in found)
 
     def of_rows(n: int) -> str:
         return f"{n:,} of {count(log.rows, 'row')}"
@@ -38,7 +36,10 @@ def absurdities(log: Log, roles: Proposer) -> Iterator[Doubt]:
     if "student" in proposed:
         if (n := lost(_UNREAD)) > MOST_ROWS * log.rows:
             first = log.rejected[reasons.str.contains(_UNREAD)].iloc[0]
-            text = f"{of_rows(n)} cannot be read. At line {first['line']:,}, {first['reason']}. Repair the file, or go on with the rest?"
+            text = (
+                f"{of_rows(n)} cannot be read. At line {first['line']:,}, {first['reason']}. "
+                "Repair the file, or go on with the rest?"
+            )
             [choice] = choices("student")
             yield Doubt(
                 "rows", text, (Choice("rest", "Go on with the rest", choice.recipe),), pressing=True
@@ -50,9 +51,8 @@ def absurdities(log: Log, roles: Proposer) -> Iterator[Doubt]:
         if single and roles.columns("action"):
             text = "Nearly every event would be another student's. Which column says who played?"
             yield Doubt("student", text, choices("student", *rivals), pressing=True)
-    if log.recipe.event_files != roles.recipe.event_files and (n := lost(NO_ATTEMPT)) > max(
-        _FEWEST_ROWS, log.events["joined"].sum()
-    ):
+    placed = max(_FEWEST_ROWS, log.events["joined"].sum())
+    if log.recipe.event_files != roles.recipe.event_files and (n := lost(NO_ATTEMPT)) > placed:
         text = (
             f"{count(n, 'row')} of {log.recipe.event_files[0].file} match no attempt in the log, "
             "which is most of them. If it is more of the same log, give both files the same "
@@ -62,9 +62,7 @@ def absurdities(log: Log, roles: Proposer) -> Iterator[Doubt]:
         yield Doubt("events", text, (Choice("rest", "Go on with the rest", recipe),), pressing=True)
     if "level" in proposed and (n := lost(NO_LEVEL)) > MOST_ROWS * log.rows:
         text = f"{of_rows(n)} have no level, and would be left out. Which column names the level?"
-        others = (
-            [level.columns for level in roles.readings[0].levels[1:3]] if roles.readings else []
-        )
+        others = [level.columns for best in roles.readings[:1] for level in best.levels[1:3]]
         yield Doubt("level", text, choices("level", *others, ()), pressing=True)
     if "time" in proposed and (n := lost(NO_TIME)) > max(2, MANY_TIMES * log.rows):
         text = f"The time of {of_rows(n)} cannot be read. Should they be left out?"

@@ -77,12 +77,13 @@ class Assembly:
 
     def _propose_layout(self) -> None:
         recipe, table = self.recipe, self.main
-        roles = recipe.roles
-        open_roles = [own is None or not table.has(own) for own in (roles.level, roles.action)]
-        if recipe.layout != Recipe().layout or not any(open_roles):
+        level_open, action_open = (
+            own is None or not table.has(own) for own in (recipe.roles.level, recipe.roles.action)
+        )
+        if recipe.layout != Recipe().layout or not (level_open or action_open):
             return
         found = layouts.find_layout(table)
-        if found is None or not open_roles[bool(found.layout.split)]:
+        if found is None or not (action_open if found.layout.split else level_open):
             return
         used = [name for rule in recipe.variables or () for name in rule.columns]
         if table.has(used) and not layouts.laid_out(table, found.layout).has(used):
@@ -93,7 +94,7 @@ class Assembly:
             self.doubts.append(layouts.doubt(found.layout, recipe, self.recipe))
 
     def join_sides(self) -> None:
-        """Join the recipe's side tables, then any table that the log, or one joined to it, refers to."""
+        """Join the recipe's side tables, then those that the joined table refers to."""
         for file in self.recipe.event_files:
             columns = (*file.student, *file.level, *file.time, *file.action)
             self.events.append((file, self._claim(file.file, columns)))
@@ -197,12 +198,12 @@ def _likeness(name: str, other: str) -> float:
 
 
 def main_table(tables: Sequence[Table], recipe: Recipe) -> Table:
-    """Pick the log: the table that refers to the others, has the recipe's columns, or is most like one."""
+    """Pick the log: it refers to the other tables, has the recipe's columns, or looks the part."""
     if len(tables) == 1:
         return tables[0]
     profiles = cache(Profiles)
     largest = sorted(tables, key=len, reverse=True)[:_MOST_MAINS]
-    others = {rule.file for rule in (*recipe.side_tables, *recipe.event_files)}
+    others = {rule.file for rule in recipe.side_tables} | {rule.file for rule in recipe.event_files}
     # The outcome and the group may be in a side table, so they say nothing here.
     own = recipe.roles.model_dump(exclude={"outcome", "group"}, exclude_none=True)
     given = [name for columns in own.values() for name in columns]
@@ -216,12 +217,17 @@ def main_table(tables: Sequence[Table], recipe: Recipe) -> Table:
         )
         return any(links and other.joined(links[0].on).counts.max() > 1 for other, links in found)
 
+    def spares_the_sides(table: Table) -> bool:
+        rest = [other for other in tables if other is not table]
+        return all(any(t.has((*rule.key, *rule.keep)) for t in rest) for rule in recipe.side_tables)
+
     def merit(table: Table) -> tuple[int, ...]:
         columns = profiles(table).values()
         timed = any(p.time_kind == "stamp" or name_points("time", p.name) for p in columns)
         judged = any(name_points("outcome", p.name) >= LOOSE or p.spells_results for p in columns)
         return (
             table.name not in others,
+            spares_the_sides(table),
             known_format(table) is not None,
             not referred_to(table),
             sum(with_fields(table, recipe.fields).has([name]) for name in given),

@@ -72,7 +72,7 @@ def read_days(texts: Sequence[str]) -> list[Day]:
     texts = [_INNER_STOP.sub("", _HALF.sub(r" \1m ", text.casefold())) for text in texts]
     dated = (_OFFSET.sub(" ", text) for text in texts if _MAY_BE_DATED.search(text))
     used = {word for text in dated for word in _WORD.findall(text)}
-    words: Words = dict.fromkeys((*_LINKING, *_ZONES), "") | {AM: AM, PM: PM}
+    words: Words = {**dict.fromkeys((*_LINKING, *_ZONES), ""), AM: AM, PM: PM}
     if len(used) <= _MOST_WORDS and (unknown := used - set(words)):
         words |= _language(unknown)
     return [_day(text, words) for text in texts]

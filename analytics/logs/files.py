@@ -144,7 +144,7 @@ def _read_path(path: Path, name: str) -> list[Table]:
     if path.is_dir():
         found = list(islice(filter(_is_data, path.rglob("*.*")), limits.MAX_FILES + 1))
         limits.check(len(found), limits.MAX_FILES, name, "files", "Choose the folder of the logs.")
-        return _read_members([(p, p.stat().st_size, partial(p.open, "rb")) for p in found], 0)
+        return _read_members([(p, p.stat().st_size, partial(io.FileIO, p)) for p in found], 0)
     try:
         file = path.open("rb")
     except OSError as error:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate
 from statistics import median_low
 
 from analytics.errors import InputError
@@ -41,7 +40,10 @@ def _spans_columns(rows: Sequence[Sequence[str]], at: int) -> bool:
 
 
 def _spread(titles: Sequence[str]) -> list[str]:
-    return list(accumulate((cell.strip() for cell in titles), lambda left, own: own or left))
+    spread: list[str] = []
+    for title in map(str.strip, titles):
+        spread.append(spread[-1] if spread and not title else title)
+    return spread
 
 
 def full_names(rows: Sequence[Sequence[str]], top: int) -> list[str]:

@@ -23,11 +23,11 @@ from analytics.recipe import Layout, Recipe
 LEVEL, ANSWER, RESULT = "level", "answer", "result"
 STEP, ROW, POSITION = "action", "attempt id", "step number"
 _EDGES = " _.-:()/"
+_LEVEL_WORDS = f"{hints.LEVEL}|{hints.OCCASION}|quiz|round|t|w|l|q"
 _NUMBERED = re.compile(
-    r"(?P<before>.*?)(?P<level>(?:(?<![^\W_])(?:%s|t|w|l|q)[ _.-]?)?\d+)(?P<after>\D*)"
-    % f"{hints.LEVEL}|{hints.OCCASION}|quiz|round",
-    re.I,
+    rf"(?P<before>.*?)(?P<level>(?:(?<![^\W_])(?:{_LEVEL_WORDS})[ _.-]?)?\d+)(?P<after>\D*)", re.I
 )
+_LONGEST_PATTERN = 1_000
 _SEPARATORS = (" -> ", "->", "→", ">", "|", ";", ",", " ", "-", "/")
 _MOST_STEPS = 200  # kinds of step in a sequence; more is free text
 
@@ -87,9 +87,8 @@ def by_level(table: Table, level_of: Mapping[str, str]) -> Table:
     }
     long = table.renaming(gone).take(np.tile(np.arange(len(table)), len(levels)))
     rows = np.arange(len(long)).reshape(len(levels), -1).T.ravel()
-    return long.adding({name: column.tidy for name, column in made.items()}).take(
-        rows[played[rows]]
-    )
+    long = long.adding({name: column.tidy for name, column in made.items()})
+    return long.take(rows[played[rows]])
 
 
 def _steps(text: str, separator: str) -> list[str]:
@@ -120,15 +119,14 @@ def _by_step(table: Table, layout: Layout) -> Table:
         sizes = np.array([len(steps) for steps in own])
         cell = column.codes[rows]
         at = np.where(place < sizes[cell], (np.cumsum(sizes) - sizes)[cell] + place, sizes.sum())
-        made[_step_name(name, names)] = Column.of([*(s for steps in own for s in steps), ""]).take(
-            at
-        )
+        every_step = Column.of([*(step for steps in own for step in steps), ""])
+        made[_step_name(name, names)] = every_step.take(at)
     long = table.renaming(dict.fromkeys(names, "")).take(rows)
     return long.adding({name: column.tidy for name, column in made.items()}).unfolded
 
 
 def _step_name(name: str, names: Sequence[str]) -> str:
-    """The first list's steps are actions. Another's, such as "times", take its name in the singular."""
+    """The first list's steps are actions. Those of another, such as "times", are each a "time"."""
     return STEP if name == names[0] else name.removesuffix("s")
 
 
@@ -235,7 +233,7 @@ def _has_vocabulary(profile: Profile, separator: str) -> bool:
         return profile.share(r"""['"](action|event|verb|type)\w*['"]\s*:""") > 0.5
     steps = [step for steps in lists for step in steps]
     kinds = len(set(steps))
-    return kinds <= min(_MOST_STEPS, len(steps) / 3) and np.mean([len(step) for step in steps]) < 40
+    return kinds <= min(_MOST_STEPS, len(steps) / 3) and sum(map(len, steps)) < 40 * len(steps)
 
 
 def _find_levels(profiles: Profiles) -> Found | None:
@@ -252,22 +250,17 @@ def _find_levels(profiles: Profiles) -> Found | None:
     }
     if not grids:
         return None
-    levels = set(max(grids.values(), key=len))
+    levels = max((set(names) for names in grids.values()), key=len)
     grids = {
         stem: names for stem, names in grids.items() if 2 * len(levels & set(names)) > len(levels)
     }
     spanned = sum(map(len, grids.values()))
-    if spanned < max(3, (len(profiles) - 4) * 0.6) or not any(
-        _is_key(p) for p in profiles.values()
-    ):
+    if spanned < max(3, (len(profiles) - 4) * 0.6) or not any(map(_is_key, profiles.values())):
         return None
     example = min(levels)
     word = re.sub(r"[ _.-]?\d+", "", example)
-    of_levels = bool(word) and (
-        name_points("level", word) >= LOOSE
-        and word.lower() != "question"
-        or word.lower() in ("t", "w", "l")
-    )
+    named = name_points("level", word) >= LOOSE and word.lower() != "question"
+    of_levels = named or word.lower() in ("t", "w", "l")
     if len(grids) == 1 and not word:
         return None  # v1, v2, v3 are variables
     level = re.escape(re.sub(r"\d+", "0", example)).replace("0", r"\d+").replace("\\ ", " ")
@@ -275,7 +268,7 @@ def _find_levels(profiles: Profiles) -> Found | None:
         "|".join(dict.fromkeys(map(re.escape, parts))) for parts in zip(*grids, strict=True)
     )
     pattern = f"^{f'(?:{befores})' if befores else ''}({level}){f'(?:{afters})' if afters else ''}$"
-    if len(pattern) > 1000:
+    if len(pattern) > _LONGEST_PATTERN:
         return None
     clear = of_levels or (len(grids) > 1 and len(levels) > 2)
     return Found(Layout(level_in_names=pattern.replace("\\ ", " ")), doubtful=not clear)

@@ -1,4 +1,4 @@
-"""How one table refers to another: a key that is unique there, covers the log, and agrees with it."""
+"""How one table refers to another: a key that is unique, covers the log, and agrees with it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -71,10 +71,10 @@ def _of_several(
     """Keys of two or three columns, such as a school and a number, or a student and a level."""
     parts = []
     for key in theirs:
-        scored = [(_overlap(on.column, key.column), on) for on in ours]
+        overlaps = [(_overlap(on.column, key.column), on) for on in ours]
         scored = [
             (sum(shares) + _names(key, on, side.table), on)
-            for shares, on in scored
+            for shares, on in overlaps
             if max(shares) >= 0.8
         ]
         if scored and name_points("outcome", key.name) < LOOSE:
@@ -83,13 +83,12 @@ def _of_several(
     best = {key.name for _, key, _ in sorted(parts, key=lambda part: -part[0])[:_MOST_PARTS]}
     parts = [part for part in parts if part[1].name in best]
     for size in (2, 3):
-        found = []
+        found: list[Link] = []
         for some in combinations(parts, size):
             keys, ons = [key for _, key, _ in some], [on for _, _, on in some]
             whole = side.table.joined([key.name for key in keys])
-            if len({on.name for on in ons}) == size and len(whole.used().values) >= 0.99 * len(
-                whole
-            ):
+            unique = len(whole.used().values) >= 0.99 * len(whole)
+            if unique and len({on.name for on in ons}) == size:
                 found += filter(None, [_scored(log, side, keys, ons)])
         if found:
             yield from found
@@ -124,7 +123,8 @@ def _scored(
         points -= COVERS * covers  # a long count has every small number
     if ours.counts.max() == 1 and not students:
         points += ONE_ROW_EACH
-    points += REPEATS * bool(theirs.counts[theirs.each.filled].max(initial=0) > 1)
+    if theirs.counts[theirs.each.filled].max(initial=0) > 1:
+        points += REPEATS
     if points > ENOUGH - AGREES:
         points += _agreement(log, side, key, on)
     return Link(key, on, points)
@@ -155,11 +155,11 @@ def _names(key: Profile, on: Profile, side: Table) -> float:
         points += MEASURE
     if key.whole and re.fullmatch(_ROW_NUMBERS, name_key(key.name)):
         return points + ROW_NUMBER
-    return points + AN_ID * bool(re.search(r"\b(id|code|key|uid)\b", key.words))
+    return points + AN_ID if re.search(r"\b(id|code|key|uid)\b", key.words) else points
 
 
 def _agreement(log: Profiles, side: Profiles, key: tuple[str, ...], on: tuple[str, ...]) -> float:
-    """Points for whether rows that the link pairs say the same in other columns, and at what time."""
+    """Points for whether the rows that a link pairs agree in other columns, and in time."""
     rows = np.arange(0, len(log.table), len(log.table) // _COMPARED_ROWS + 1)
     ours, theirs = log.table.take(rows).joined(on), side.table.joined(key)
     place = ours.spread(pc.index_in(ours.values, theirs.values.take(theirs.codes)).fill_null(-1))

@@ -18,7 +18,7 @@ _COPY_MARK = re.compile(r"( ?\(\d+\)| - Copy| copy)$")
 
 
 def by_shape(tables: Sequence[Table]) -> list[Table]:
-    """Stack the tables that have nearly the same columns, in order of name. Copies are read once."""
+    """Stack the tables with nearly the same columns, in order of name. Copies are read once."""
     shapes: list[list[Table]] = []
     seen: dict[tuple[str, ...], list[Table]] = {}
     for table in sorted(dict.fromkeys(tables), key=lambda table: table.name):
@@ -59,9 +59,8 @@ def _same_shape(table: Table, other: Table) -> bool:
             for n in table.names
             if other.has([n])
         )
-    return len(shared) >= max(4, min(len(keys), len(shape))) or len(shared) >= 0.75 * len(
-        keys | shape
-    )
+    within = len(shared) >= max(4, min(len(keys), len(shape)))
+    return within or len(shared) >= 0.75 * len(keys | shape)
 
 
 def _same_kind(mine: Profile, theirs: Profile) -> bool:
@@ -91,9 +90,8 @@ def _without_copies(table: Table) -> Table:
     if not copies:
         return table
     files = table.sources
-    kept = table.take(
-        np.flatnonzero(np.array([name not in copies for name in files.texts])[files.codes])
-    )
+    original = np.array([name not in copies for name in files.texts])
+    kept = table.take(np.flatnonzero(original[files.codes]))
     left = kept.sources.used()
     name = left.texts[0] if len(left.texts) == 1 else table.name
     rejected = table.rejected[~table.rejected["file"].isin(copies)]
@@ -114,11 +112,7 @@ def _stem(name: str) -> str:
     if SHEET in name:
         return name.rpartition(SHEET)[2]
     path = PurePosixPath(_COPY_MARK.sub("", name))
-    stem = re.sub(
-        r"(\.[A-Za-z]\w{1,6}){1,2}$" if name.endswith(".gz") else r"\.[A-Za-z]\w{1,6}$",
-        "",
-        path.name,
-    )
+    stem = re.sub(r"\.[A-Za-z]\w{1,6}$", "", path.name.removesuffix(".gz"))
     return path.parent.name or _COPY_MARK.sub("", stem)
 
 

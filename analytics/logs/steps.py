@@ -86,7 +86,7 @@ def _tidy_names(roles: Proposer, joined: Assembly) -> bool:
 
 def _settled(joined: Assembly, roles: Proposer, shortened: bool) -> Recipe:
     """Write down everything but the variables."""
-    given = {rule for rule in joined.recipe.side_tables}
+    given = set(joined.recipe.side_tables)
     sides = [rule if rule in given else _per_student(rule, roles) for rule, _ in joined.sides]
     titles = {
         side.need(name)

@@ -15,7 +15,7 @@ _VERDICTS = {1.0: " Solved.", 0.0: " Not solved."}
 
 
 def typical_student(log: Log) -> str:
-    """A student with the middle number of attempts, among those who tried a level again if any did."""
+    """A student with the middle number of attempts, preferably one who tried a level again."""
     attempts = log.events.drop_duplicates("attempt_id").groupby("student", observed=True)["level"]
     sizes = attempts.size()
     retrying = sizes[sizes > attempts.nunique()]

@@ -126,7 +126,7 @@ def _untyped_levels(table: Table, verb: Column, thing: Column, parent: Column) -
 
 
 def _success(table: Table, verb: Column, level: Column, own: np.ndarray) -> Column:
-    """Completion is not success. Where a level has its own results, those of its parts add nothing."""
+    """Completion is not success. If a level has its own results, its parts' add nothing."""
     said = parse_outcomes(_field(table, "result.success"))
     said = np.select(
         [np.isfinite(said), among(verb, _WON), among(verb, _LOST)], [said, 1, 0], np.nan

@@ -16,17 +16,24 @@ from analytics.logs import Question, read_log
 
 PARTS = "student level attempt action time outcome class session age score tool x world"
 HEADERS = {
-    "English": "student_id level attempt action timestamp success class session_id age score tool x world",
-    "other English": "userName puzzle try eventType ts won group sid2 years points item posX chapter",
+    "English": "student_id level attempt action timestamp success class session_id age score "
+    "tool x world",
+    "other English": "userName puzzle try eventType ts won group sid2 years points item posX "
+    "chapter",
     "odd English": "gamer board go doing at verdict room visit yrs tally gadget left region",
-    "German": "Schüler Aufgabe Versuch Aktion Zeit Ergebnis Klasse Sitzung Alter Punkte Werkzeug x Welt",
-    "Spanish": "id_alumno nivel intento acción fecha resultado clase sesión edad puntos útil x mundo",
-    "Finnish": "oppilas taso yritys toiminto aika tulos luokka istunto ikä pisteet väline x maailma",
-    "Swahili": "mwanafunzi kiwango jaribio kitendo wakati matokeo darasa kikao umri alama zana x eneo",
+    "German": "Schüler Aufgabe Versuch Aktion Zeit Ergebnis Klasse Sitzung Alter Punkte "
+    "Werkzeug x Welt",
+    "Spanish": "id_alumno nivel intento acción fecha resultado clase sesión edad puntos útil x "
+    "mundo",
+    "Finnish": "oppilas taso yritys toiminto aika tulos luokka istunto ikä pisteet väline x "
+    "maailma",
+    "Swahili": "mwanafunzi kiwango jaribio kitendo wakati matokeo darasa kikao umri alama zana x "
+    "eneo",
     "none": "",
 }
 EVENTS = {  # start, win, loss, submit, the words of a result, and the moves
-    "English": "level_start level_complete level_fail submit passed failed move hint undo rotate zoom",
+    "English": "level_start level_complete level_fail submit passed failed move hint undo "
+    "rotate zoom",
     "camel": "StartPuzzle PuzzleSolved PuzzleFailed Check correct wrong Drag Drop Help Reset Peek",
     "German": "Levelstart gewonnen verloren prüfen richtig falsch ziehen Hilfe zurück drehen legen",
     "Finnish": "aloitus voitto tappio tarkista oikein väärin siirto vihje kumoa kierto katso",

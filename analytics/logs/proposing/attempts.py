@@ -1,7 +1,7 @@
 """What divides a student's events on a level into attempts: a column, or events at the edges."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class Division:
     reason: str
     opens: np.ndarray
     points: float
-    rule: AttemptRule = AttemptRule()
+    rule: AttemptRule = field(default_factory=AttemptRule)
     columns: tuple[str, ...] = ()
 
 
@@ -46,10 +46,8 @@ def find_divisions(visits: Visits, names: Hints, by_column: bool) -> list[Divisi
     # Where a game announces each new attempt, a result that it does not announce is within one.
     announced = [d for d in found if d.rule.start and d.points >= NAMED_START]
     verdicts = list(_by_verdicts(visits, names))
-    for ended in (
-        *verdicts,
-        *_by_ends(visits, unnamed=not any(v.points > CLOSE for v in verdicts)),
-    ):
+    ends = _by_ends(visits, unnamed=not any(v.points > CLOSE for v in verdicts))
+    for ended in (*verdicts, *ends):
         within = any(not _same(ended, division) for division in announced)
         found.append(replace(ended, points=ended.points + CONTRADICTED / 2) if within else ended)
     found.append(Division("level", "Each student has one attempt per level.", visits.first, 0.0))
@@ -144,10 +142,8 @@ def _named_starts(visits: Visits) -> tuple[str, ...]:
     action, starts = visits.action, defaults.events_named(visits.action, defaults.STARTS)
     # "level_start" may follow a loading event. Beside it, a bare "start" only runs a machine.
     explicit = tuple(filter(defaults.names_unit, starts))
-    if (
-        np.logical_or.reduceat(visits.marks(explicit), np.flatnonzero(visits.first)).mean()
-        >= USUALLY
-    ):
+    announced = np.logical_or.reduceat(visits.marks(explicit), np.flatnonzero(visits.first))
+    if announced.mean() >= USUALLY:
         starts = tuple(text for text in starts if text in explicit or words(text).startswith("re"))
     elif visits.marks(starts)[visits.first].mean() < USUALLY:
         return ()
@@ -169,7 +165,7 @@ def _start_no_play(visits: Visits, marks: np.ndarray) -> bool:
     idle = length < min(3, np.median(length[visits.first]) / 3)
     opening, level = marks & visits.first, visits.line.level.codes
     for profile in visits.free:
-        if profile.filled > USUALLY and 1 < profile.distinct and not profile.numeric:
+        if profile.filled > USUALLY and profile.distinct > 1 and not profile.numeric:
             codes = visits.codes(profile)
             if kinds(codes[opening]) > 1 and nested(level[opening], codes[opening]) == 1:
                 own = np.full(level.max() + 1, -1)
@@ -181,18 +177,13 @@ def _start_no_play(visits: Visits, marks: np.ndarray) -> bool:
 def _by_ends(visits: Visits, unnamed: bool) -> Iterator[Division]:
     action = visits.action
     ends = visits.wins + defaults.events_named(action, defaults.LOSSES)
-    for named in (ends, defaults.events_named(action, defaults.ENDS)):
-        if named and (
-            found := _ended(visits, visits.marks(named), named, visits.column, NAMED_END)
-        ):
+    for named in filter(None, (ends, defaults.events_named(action, defaults.ENDS))):
+        if found := _ended(visits, visits.marks(named), named, visits.column, NAMED_END):
             yield found
             return
-    if (
-        unnamed
-        and visits.long
-        and not defaults.phases(action.each).any()
-        and (ends := _closers(visits))
-    ):
+    if not unnamed or not visits.long or defaults.phases(action.each).any():
+        return
+    if ends := _closers(visits):
         found = _ended(visits, visits.marks(ends), ends, visits.column, UNNAMED_EDGE)
         if found and (found.opens & ~visits.first).any():
             yield found
@@ -267,9 +258,8 @@ def _ended(
     trailing = _trailing(visits, results)
     marks = past_trailing(results, visits.marks(trailing) & ~results, visits.first)
     closed, within = marks[visits.last].mean(), marks & ~visits.last
-    if closed < (
-        _MOSTLY_CLOSED if column != visits.column or within.sum() > 0.2 * marks.sum() else USUALLY
-    ):
+    convincing = column != visits.column or within.sum() > 0.2 * marks.sum()
+    if closed < (_MOSTLY_CLOSED if convincing else USUALLY):
         return None
     if within.any() and not results.all() and np.roll(results, -1)[within].mean() >= 0.3:
         return None  # "passed" and then "completed" end one attempt

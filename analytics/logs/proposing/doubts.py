@@ -64,19 +64,14 @@ def of_play(
     best = readings[0]
     students = close([reading.student for reading in readings])
     weak = not best.student.named and best.student.points < CONVINCING
-    if (
-        len(readings) == 1
-        and best.student.columns
-        and name_points("student", best.student.columns[-1])
-    ):
+    hinted = any(name_points("student", name) for name in best.student.columns[-1:])
+    if len(readings) == 1 and hinted:
         weak = False
     if weak:
         students = [reading.student for reading in readings[:MOST_CHOICES]]
     # Which column is the action changes no count. Whether there is one does.
-    actions = [
-        best.actions[0],
-        *(a for a in best.actions if bool(a.columns) != bool(best.actions[0].columns)),
-    ][:2]
+    action = best.actions[0]
+    actions = [action, *(a for a in best.actions if bool(a.columns) != bool(action.columns))][:2]
     rivals: dict[str, list[Scored]] = {
         "student": students,
         "level": close(best.levels),

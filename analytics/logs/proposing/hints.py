@@ -61,7 +61,8 @@ _NAMES = {
         _with(_TASK) + f"|(current|cur|game)({_with(f'{_LEVEL}|{_TASK}')})",
         _with(f"question|scenario|job|frage|pregunta|{OCCASION}"),
         _with(
-            f"item|lesson|scene|map|context|activity|room|board|title|content|stimulus|round|case|quiz|game|{WORLD}"
+            "item|lesson|scene|map|context|activity|room|board|title|content|stimulus|round|case"
+            f"|quiz|game|{WORLD}"
         ),
     ),
     "attempt": (
@@ -113,9 +114,15 @@ _MEASURES = re.compile(
 _PLACEHOLDER = re.compile(r"(c|col|column|v|var|x|f|field|unnamed:?)?\d+|[a-z]")
 
 PERSON_VALUES = rf"^({PERSON}|sim|anon|[spu])[-_ #]?[\w-]*\d|^\S+@\S+\.\w+$"
-CODE_VALUES = r"^\d{5,}$|^0\d\d+$|^[\w.:-]*(\d[a-z]|[a-z][-_]?\d\d)[\w.:-]*$|^(?-i:[a-zA-Z]*[a-z][A-Z]+[a-z][A-Z][a-zA-Z]*)$"
+CODE_VALUES = (
+    r"^\d{5,}$|^0\d\d+$|^[\w.:-]*(\d[a-z]|[a-z][-_]?\d\d)[\w.:-]*$"
+    r"|^(?-i:[a-zA-Z]*[a-z][A-Z]+[a-z][A-Z][a-zA-Z]*)$"
+)
 LEVEL_VALUES = rf"(^|[\W_])({LEVEL}|lev|lv|[lq])[-_ #]?\d|^\d\d?-\d\d?$|/levels?/"
-WIDER_VALUES = rf"^({WORLD}|{CLASS}|session|sess|school|team|day|v|version|device|ipad|tablet|pc)[-_ #]?(\d|[a-z]$)"
+WIDER_VALUES = (
+    rf"^({WORLD}|{CLASS}|session|sess|school|team|day|v|version|device|ipad|tablet|pc)"
+    r"[-_ #]?(\d|[a-z]$)"
+)
 VERB_VALUES = (
     "start|begin|click|move|drag|drop|select|submit|hint|open|close|view|place|run|edit|reset|undo"
     "|check|press|answer|complete|/verbs/"

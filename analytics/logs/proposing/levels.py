@@ -97,9 +97,8 @@ def _scored(play: Play, columns: tuple[str, ...], names: Hints) -> Scored:
         return Scored(columns, points / 2 if named else 3 * NOT_HELD, named)
     held = NOT_HELD + HELD * runs.held + IN_BLOCKS * runs.blocks * min(1.0, runs.held / 0.35)
     points += runs.certainty * held + (1 - runs.certainty) * (0 if named else UNKNOWN)
-    points += (
-        BLANK * (1 - runs.cells / len(play)) * (0.6 if named else 1.6 if profile.numeric else 1)
-    )
+    blank = 1 - runs.cells / len(play)
+    points += BLANK * blank * (0.6 if named else 1.6 if profile.numeric else 1)
     if play.students > 2:
         points += PRIVATE * (1 - runs.recurring) * (runs.certainty if named else 1) ** 0.5
     points += LEVEL_WORDS * profile.share(hints.LEVEL_VALUES)
@@ -112,11 +111,9 @@ def _scored(play: Play, columns: tuple[str, ...], names: Hints) -> Scored:
         points += UNCOMMON * max(0.0, 1 - runs.common / 0.15) + AMOUNTS * _holds_amounts(profile)
     if runs.held > 0.15 and points > NOT_HELD:
         points += MARKED * runs.held * play.marked(*columns)
-        points += (
-            OF_RESULTS
-            * (play.of_results and kinds(play.codes(*columns)) > 3)
-            * (not profile.numeric or len(columns) > 1)
-        )
+        worded = not profile.numeric or len(columns) > 1
+        if play.of_results and worded and kinds(play.codes(*columns)) > 3:
+            points += OF_RESULTS
         points += ONE_ORDER * runs.certainty * runs.blocks * play.alike_in_order(*columns)
     if runs.constant:
         points = min(points, DESCRIBES_STUDENTS) if named else 3 * NOT_HELD
@@ -196,7 +193,7 @@ def _within_world(play: Play, level: Scored, fits: Sequence[Profile], names: Hin
 
 
 def _fills_worlds(play: Play, world: str, level: np.ndarray) -> bool:
-    """Whether those who move on have seen a world's every level. Tries at a level vary in number."""
+    """Whether those who move on have seen all of a world. Tries at a level vary in number."""
     codes = play.codes(world)
     rows = (codes >= 0) & (level >= 0)
     student, codes, level = play.student[rows], codes[rows], level[rows]

@@ -27,6 +27,7 @@ AT_THE_END, SETTLED, UNSETTLED = 3.0, 1.5, -1.0
 MOVES_ON = 6.0
 ONE_OF_MANY = -1.5  # with no levels or events, a yes/no column is most likely a variable
 STEPS = "Outcomes judge single steps, so an attempt counts as solved only if no step was wrong."
+_BEYOND_CHANCE = 3.5  # standard errors; many columns and values are tried
 _FEWEST_RETRIES = 5
 _MOST_VALUES = 6
 _MANY_FLAGS = 4  # so many yes/no columns with nothing to choose between them are variables
@@ -70,10 +71,8 @@ class Tries:
         mine, stayed = solved[told], self.stayed[told]
         if min(mine.sum(), (~mine).sum(), stayed.sum(), (~stayed).sum()) < 3:
             return 0.0
-        if (
-            -np.corrcoef(mine, stayed)[0, 1] * np.sqrt(len(mine)) < 3.5
-            or mine[~stayed].mean() < 0.3
-        ):
+        z = -np.corrcoef(mine, stayed)[0, 1] * np.sqrt(len(mine))
+        if z < _BEYOND_CHANCE or mine[~stayed].mean() < 0.3:
             return 0.0
         spared = 1 - stayed[mine].mean() / stayed.mean()
         explained = min(1.0, mine[~stayed].mean() / 0.6)
@@ -175,15 +174,14 @@ def _either_way(tries: Tries, profile: Profile, points: float) -> Iterator[Verdi
     for good, bad in (words, words[::-1]):
         rule = OutcomeRule(success=(good,), failure=(bad,))
         outcomes = tries.read(profile.name, rule)
-        if (tries.several_levels or points > 0) and not tries.describes_students(
-            tries.visits.codes(profile)
-        ):
+        of_play = not tries.describes_students(tries.visits.codes(profile))
+        if of_play and (tries.several_levels or points > 0):
             reason = f'An attempt is solved where "{profile.name}" is {good}.'
             yield Verdict((profile.name,), rule, reason, outcomes, points)
 
 
 def for_column(tries: Tries, name: str, trust_spelling: bool = True) -> Verdict | None:
-    """Find how to read a column: by its spellings, or by the values after which students move on."""
+    """Find how to read a column: by its spellings, or by where students move on."""
     column = tries.table.column(name).used()
     if name in tries.visits.column and (found := _named_events(tries)):
         return found
@@ -237,7 +235,8 @@ def _seldom_retried(tries: Tries, chosen: np.ndarray) -> bool:
 def _event_verdict(tries: Tries, wins: tuple[str, ...], losses: tuple[str, ...]) -> Verdict:
     rule = OutcomeRule(success=wins, failure=losses, take="any", from_event=True)
     reason = f"An attempt with a {listing(wins, joiner='or')} event counts as solved."
-    return Verdict(tries.visits.column, rule, reason, tries.read(tries.visits.column[0], rule))
+    [name] = tries.visits.column
+    return Verdict((name,), rule, reason, tries.read(name, rule))
 
 
 def _named_events(tries: Tries) -> Verdict | None:

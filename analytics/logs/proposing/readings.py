@@ -16,9 +16,7 @@ from analytics.logs.proposing.play import Play, kinds, nested, paired, some_stud
 from analytics.logs.table import FILE
 
 CROWD = -4.0  # its parts play at the same time, as a class does
-PART = (
-    -4.0
-)  # it carries on where another part of the same person left off, as a session or an attempt does
+PART = -4.0  # it carries on where another part of the same person left off, as a session does
 PERSONAL = -0.5  # an id serves as well as a name, and gives less away
 MOST_FROM_LEVEL = 6.0
 _MOST_STUDENTS = 8

@@ -26,7 +26,7 @@ LONG_PAUSE = 600  # seconds between one level and the next
 def may_be_student(profile: Profile) -> bool:
     named = name_points("student", profile.name)
     if named >= hints.SYNONYM - 0.5:
-        return profile.filled > 0 or profile.column.filled.any()
+        return profile.filled > 0 or bool(profile.column.filled.any())
     if profile.filled < 0.3 or profile.json or profile.prose:
         return False
     if profile.numeric:
@@ -97,7 +97,7 @@ def _doublings(play: Play, profile: Profile, level: tuple[str, ...]) -> float:
 
 def _describes(play: Play, profile: Profile) -> bool:
     """Whether another column, such as a class or an age, is a fact about each student."""
-    coarser = 1 < profile.distinct and kinds(play.codes(profile.name)) < play.students
+    coarser = profile.distinct > 1 and kinds(play.codes(profile.name)) < play.students
     return coarser and profile.filled > 0.5 and play.runs(profile.name).constant
 
 
@@ -137,7 +137,7 @@ def overlap(play: Play, part: np.ndarray) -> float:
 
 
 def carries_on(play: Play, part: np.ndarray, level: np.ndarray) -> bool:
-    """Whether the parts of a student's play, such as sessions, repeat few of each other's levels."""
+    """Whether parts of a student's play, such as sessions, repeat few of each other's levels."""
     rows = (part >= 0) & (level >= 0)
     student, part, level = play.student[rows], pd.factorize(part[rows])[0], level[rows]
     owner = np.zeros(kinds(part), int)
@@ -182,7 +182,7 @@ def looks_local(profile: Profile) -> bool:
 def hidden_scopes(
     play: Play, student: tuple[str, ...], levels: Sequence[tuple[str, ...]], free: Sequence[Profile]
 ) -> list[str]:
-    """List the columns under whose values one id plays from the start again, as two people would."""
+    """List the columns under whose values an id plays from the start, as two people would."""
     if play.profiles[student[-1]].share(r"^.{10}") > 0.5:
         return []
     counters = [p for p in free if p.distinct > 4 and p.whole and 0 <= np.nanmin(p.numbers) <= 1]

@@ -25,7 +25,7 @@ class Visits:
         self.free = [self.profiles[name] for name in sorted(free)]
         self.visit = line.attempt
         self.first, self.last = run_starts(self.visit), run_ends(self.visit)
-        self.column = action if len(action) == 1 else ()
+        self.column: tuple[str, ...] = action if len(action) == 1 else ()
         self.action = line.table.column(ACTION) if action else Column.constant("", len(self.visit))
 
     def codes(self, profile: Profile) -> np.ndarray:
@@ -41,7 +41,7 @@ class Visits:
 
     @cached_property
     def wins(self) -> tuple[str, ...]:
-        """The events named as wins. Of "complete_job" and "complete_task", the one that comes last."""
+        """The events named as wins. Of "complete_job" and "complete_task", the later one."""
         named = defaults.wins(self.whole_action)
         ending = self.last | np.roll(defaults.phases(self.action) < 0, -1)
         late = ending | np.roll(ending, -1)
