@@ -109,6 +109,8 @@ def play_order(keys: Keys, rule: AttemptRule | None) -> tuple[np.ndarray, Keys, 
     forward, back = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
     del steps
     spans = not _restarts(keys, clocks[0])
+    if spans and clocks[1:] and _counts_within_attempts(keys, clocks[1]):
+        clocks.insert(1, _attempt_ranks(keys, clocks[0]))
     sort_keys = [keys.student, *([] if spans else [keys.level, keys.attempt]), *clocks]
     # Ties follow the file where it is in order of time, and otherwise the events' own content.
     if back > 9 * forward:
@@ -116,6 +118,20 @@ def play_order(keys: Keys, rule: AttemptRule | None) -> tuple[np.ndarray, Keys, 
     if forward < 9 * back:
         return _by_content([*sort_keys, keys.level, keys.attempt], keys), keys, spans
     return sort_order(sort_keys), keys, spans
+
+
+def _counts_within_attempts(keys: Keys, order: np.ndarray) -> bool:
+    """Whether the order starts again with each attempt, and so would interleave two that tie."""
+    beginnings = np.count_nonzero(order == order.min())
+    return beginnings > np.count_nonzero(np.bincount(keys.student)) and _restarts(keys, order)
+
+
+def _attempt_ranks(keys: Keys, time: np.ndarray) -> np.ndarray:
+    """Rank each row's attempt by when it began and ended."""
+    times = pd.Series(time).groupby([keys.student, keys.level, keys.attempt])
+    spans = times.agg(["min", "max"])
+    ranks = np.argsort(sort_order([spans["min"].to_numpy(), spans["max"].to_numpy()]))
+    return ranks[times.ngroup().to_numpy()]
 
 
 def _by_content(sort_keys: list[np.ndarray], keys: Keys) -> np.ndarray:

@@ -37,6 +37,8 @@ MOODLE_COLUMNS = (
 )
 _DATASHOP_GROUPS = ["Class", "Condition Name", "Condition", "School"]
 _FIRST_TRY = Condition(column=("Attempt At Step",), one_of=("1",))
+_ON_A_STEP = Condition(column=("Step Name",), none_of=("",))
+_NO_STEP_WRONG = OutcomeRule(failure=("HINT",), ignore=("STUDY",), take="all")
 _MAIN_PROBLEM = Condition(column=("original",), none_of=("0",))
 _NOT_ONE_TEST = Condition(column=("EventType",), none_of=("Run.Test", "Debug.Test"))
 _STEPS = Format(
@@ -89,10 +91,8 @@ FORMATS = (
             "event_id": ["Transaction Id"],
         },
         outcomes=(
-            (
-                "Outcome",
-                OutcomeRule(failure=("HINT",), ignore=("STUDY",), take="all", when=(_FIRST_TRY,)),
-            ),
+            ("Outcome", _NO_STEP_WRONG.replace(when=(_FIRST_TRY,))),
+            ("Outcome", _NO_STEP_WRONG.replace(when=(_ON_A_STEP,))),
             ("Outcome", OutcomeRule(ignore=("HINT", "STUDY"))),
         ),
         parents=("Level (", "Level("),

@@ -1,10 +1,13 @@
 """A small simulated log, and ways to write and compare it."""
 
+from dataclasses import astuple
+
 import numpy as np
 import pandas as pd
 
 from analytics.coding import code
 from analytics.logs import read_log
+from analytics.logs.reading import counts_of
 from analytics.recipe import Recipe
 
 
@@ -36,6 +39,11 @@ def rows(header, *lines):
 
 def coded(source, recipe="", **roles):
     return code(read_log(source, Recipe.from_toml(recipe), **roles))
+
+
+def counts(log):
+    """Students, levels, attempts, and attempts solved."""
+    return astuple(counts_of(log))[:4]
 
 
 def wide(attempts):

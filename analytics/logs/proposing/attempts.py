@@ -87,7 +87,7 @@ def _by_columns(visits: Visits, names: Hints) -> list[Division]:
         if not (an_id or _counts_tries(visits, profile, opens)):
             continue
         opening = visits.opens_alike(opens)
-        confirmed = max(opening or 0.0, visits.closes_alike(opens))
+        confirmed = max(opening or 0.0, visits.closes_alike(opens), visits.hold_results(opens))
         points = COLUMN + names.points("attempt", profile) + CONFIRMED * confirmed
         if opening is not None and opening < 0.3:
             points += CONTRADICTED

@@ -13,6 +13,8 @@ from analytics.logs.proposing.play import picks
 from analytics.logs.timeline import Timeline
 from analytics.logs.values import among
 
+_FEWEST_CHANGES = 5
+
 
 class Visits:
     """Some students' events, with each one's events on one level together and in order."""
@@ -69,6 +71,15 @@ class Visits:
         kinds_of_row = [self.action.codes, *(self.codes(p) >= 0 for p in self.verdicts[:5])]
         alike = (_likeness(codes.astype(int), self.last, before) or 0.0 for codes in kinds_of_row)
         return max(*alike, picks(self.action.codes[~self.last], before[~self.last]) ** 2)
+
+    def hold_results(self, opens: np.ndarray) -> bool:
+        """Whether a result that every row repeats changes often, and only where attempts open."""
+        repeated = (p for p in self.free if p.filled > 0.98 and p.outcomes > 0.9)
+        for profile in repeated:
+            changes = run_starts(self.codes(profile)) & ~self.first
+            if changes.sum() >= _FEWEST_CHANGES and opens[changes].all():
+                return True
+        return False
 
     def decides(self, results: np.ndarray, again: np.ndarray) -> float:
         """How well some value on the `results` foretells that the student tries `again`."""
