@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from analytics.logs import Question
 from analytics.ui import (
     analysis,
     recipe_builder,
@@ -22,6 +23,9 @@ if reading is None:
     log, attempts, recipe = None, study.attempts, study.recipe
 else:
     log, attempts, recipe = reading.log, reading.attempts, reading.recipe  # type: ignore[assignment]
+
+if reading and isinstance(reading.error, Question):
+    raise reading.error
 
 with st.container():
     if reading and reading.error:

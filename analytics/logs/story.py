@@ -10,16 +10,20 @@ from analytics.logs.times import DATED
 from analytics.wording import count
 
 _SHOWN_ACTIONS = 6
+_LONGEST_TEXT = 40
+_COMMON = 0.1
 _LAST_DATE = 9e9  # beyond it, pandas has no dates
 _VERDICTS = {1.0: " Solved.", 0.0: " Not solved."}
 
 
 def typical_student(log: Log) -> str:
-    """A student with the middle number of attempts, preferably one who tried a level again."""
+    """A student with the middle number of attempts, who tried a level again if that is common."""
     attempts = log.events.drop_duplicates("attempt_id").groupby("student", observed=True)["level"]
     sizes = attempts.size()
     retrying = sizes[sizes > attempts.nunique()]
-    ranked = (retrying if len(retrying) else sizes).sort_values(kind="stable")
+    ranked = (retrying if len(retrying) > _COMMON * len(sizes) else sizes).sort_values(
+        kind="stable"
+    )
     return str(ranked.index[len(ranked) // 2])
 
 
@@ -59,8 +63,12 @@ def _opening(log: Log, student: str, events: pd.DataFrame, firsts: pd.DataFrame)
     return f"{who} made {count(len(firsts), 'attempt')}{where}{solved}{when}."
 
 
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 1]}…"
+
+
 def _actions(events: pd.DataFrame) -> str:
-    runs = [(text[:40], len(list(run))) for text, run in groupby(filter(None, events["action"]))]
+    runs = [(_short(text), len(list(run))) for text, run in groupby(filter(None, events["action"]))]
     steps = [text if n == 1 else f"{text} ×{n}" for text, n in runs]
     if len(steps) > _SHOWN_ACTIONS:
         skipped = sum(n for _, n in runs[_SHOWN_ACTIONS - 2 : -1])
@@ -71,8 +79,8 @@ def _actions(events: pd.DataFrame) -> str:
 def _cells(log: Log, row: int) -> str:
     """What a row that is a whole attempt holds in the columns of its first variables."""
     names = dict.fromkeys(n for rule in log.recipe.variables or () for n in rule.columns)
-    cells = ((n, log.table.raw(n).text(row)[:40]) for n in list(names)[:4] if log.table.has([n]))
-    return ", ".join(f"{name} {text}" for name, text in cells if text)
+    cells = ((n, _short(log.table.raw(n).text(row))) for n in list(names)[:4] if log.table.has([n]))
+    return ", ".join(f"{name} = {text}" for name, text in cells if text)
 
 
 def _duration(events: pd.DataFrame) -> str:

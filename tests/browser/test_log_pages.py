@@ -75,11 +75,15 @@ def test_a_log_that_cannot_be_read_is_mended_on_the_page(app, tmp_path):
     path = tmp_path / "odd.csv"
     rows = [f"{who},{day},{did}" for who in ("ann", "dev") for day, did in DAYS]
     path.write_text("\n".join(["kiddo,time,action", *rows]))
-    app.go("Log").upload(path).shows("No column of odd.csv looks like the student")
-    app.choose("Student", "kiddo").shows("could be day-first or month-first")
-    app.main.get_by_text("1 February").click()
+    app.go("Log").upload(path).shows("Which column says who played?")
+    app.go("Variables").click("Answer it on the Log page", role="link")
+    app.shows('1. "kiddo", such as ann and dev').click("Choose answer 1")
+    app.shows("could be day-first or month-first").shows("1. Day first: 01/02 is 1 February")
+    app.main.get_by_role("button", name="Choose answer 1").press("Enter")
+    app.shows("starting on 2 January 2024").shows("Attempt 1: run, ![jump](")
     app.shows("2 students made 2 attempts")
     tab(app, "Filters").choose("New filter", "Drop students").click("Add a condition")
+    app.click("Remove").click("Add a condition")
     app.choose("Column", "kiddo").choose("Values", "dev").click("Apply filters")
     app.shows("1 student made 1 attempt")
     type_in(tab(app, "Attempts"), "A new attempt begins after a pause of over (seconds)", "60")

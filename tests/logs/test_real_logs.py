@@ -8,11 +8,12 @@ import pandas as pd
 import pytest
 
 from analytics.coding import code, inspect
-from analytics.logs import read_log, read_table
-from tests.logs.samples import wide
+from analytics.logs import Question, read_all, read_log, read_table
+from tests.logs.samples import counts, wide
 
 RECIPES = Path(__file__).parents[2] / "docs" / "recipes"
 WAVES = "waves/WAVES_events_sample.zip"
+VIEW = ("Anon Student Id", "Problem Name", "Problem View")
 PISA = "pisa-climate/cp025q01.csv.gz"
 
 
@@ -36,6 +37,49 @@ def test_each_log_loads_with_no_options(shared, path, format, rows, rejected, st
     found = json.loads(json.dumps(inspect(read_log(shared / "logs" / path))))
     counts = found["rows"], found["rejected_rows"], found["students"], len(found["levels"])
     assert (found["format"], *counts) == (format, rows, rejected, students, levels)
+
+
+GAMES = {  # students, levels, attempts, solved
+    "balance-scale/balance8.csv": (1_004, 8, 8_032, 0),
+    "robomission/actions.csv.gz": (250, 86, 1_807, 1_260),
+    "robomission/program_snapshots.csv.gz robomission/task_sessions.csv": (219, 84, 1_591, 1_260),
+    "pyrates/session_1.csv.gz": (139, 8, 342, 196),
+    "pyrates/session_2.csv.gz": (82, 8, 273, 160),
+    "magnet/events.tsv.gz": (145, 26, 612, 435),
+}
+
+
+def answered_counts(tables, recipe=None, questions=2):
+    """Yield what each way of answering comes to."""
+    try:
+        yield counts(read_log(tables, recipe))
+    except Question as question:
+        for choice in question.choices if questions else ():
+            yield from answered_counts(tables, choice.recipe, questions - 1)
+
+
+@pytest.mark.parametrize("paths", GAMES)
+def test_each_game_with_its_headers_and_without(shared, paths):
+    tables = read_all(shared / "logs" / path for path in paths.split())
+    log = read_log(tables)
+    assert counts(log) == GAMES[paths]
+    names = {*log.events["level"].cat.categories, *log.events["action"].cat.categories}
+    assert not [name for name in names if re.search(r"[/\[]", name)]
+    blind = [t.renaming({name: f"c{n}" for n, name in enumerate(t.names, 1)}) for t in tables]
+    assert GAMES[paths] in answered_counts(blind)
+
+
+def test_numbered_occasions_are_levels_in_order(shared):
+    attempts = code(log := read_log(shared / "logs/balance-scale/balance8.csv"))
+    assert attempts.levels == tuple("12345678")
+    assert (log.recipe.roles.action, log.recipe.roles.outcome) == ((), ())
+
+
+def test_a_tutors_problem_is_solved_by_all_its_steps(shared):
+    path = shared / "logs/datashop/ds96_tx_export_example.txt"
+    raw = pd.read_csv(path, sep="\t", dtype=str).query("`Attempt At Step` == '1'")
+    right = (raw["Outcome"] == "CORRECT").groupby([raw[name].fillna("1") for name in VIEW]).all()
+    assert read_log(path).outcomes.mean() == pytest.approx(right.mean(), abs=0.01)
 
 
 def test_moodle_dates_are_day_first(shared):

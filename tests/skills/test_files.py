@@ -21,7 +21,8 @@ def test_files_are_known_by_their_columns(csv):
 
 
 def test_logs_are_joined_only_when_their_columns_agree(csv):
-    assert len(sort_files([csv("a", LOG), csv("b", LOG)])["log"]) == 8
+    more = LOG.replace("/a,", "/c,")
+    assert len(sort_files([csv("a", LOG), csv("b", more)])["log"]) == 8
     with pytest.raises(InputError, match="columns differ"):
         sort_files([csv("a", LOG), csv("b", LOG.replace("trophy", "support"))])
     with pytest.raises(InputError, match=r"not clear what b\.csv is"):

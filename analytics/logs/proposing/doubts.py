@@ -12,6 +12,7 @@ from analytics.logs.proposing.hints import name_points
 from analytics.logs.proposing.outcomes import Verdict
 from analytics.logs.proposing.readings import Reading
 from analytics.logs.questions import Choice, Doubt
+from analytics.logs.values import without_missing
 from analytics.recipe import Recipe
 from analytics.wording import listing
 
@@ -49,7 +50,7 @@ def role_choice(role: str, columns: tuple[str, ...], profiles: Profiles, recipe:
     settled = recipe.replace(roles=recipe.roles.replace(**{role: columns}))
     if not columns:
         return Choice("none", _WITHOUT[role], settled)
-    column = profiles[columns[-1]].column
+    column = without_missing(profiles[columns[-1]].column)
     common = np.argsort(-column.counts * column.each.filled, kind="stable")[:2]
     examples = listing(column.texts[i][-30:] for i in common if column.texts[i])
     label = " with ".join(f'"{name}"' for name in reversed(columns)) + f", such as {examples}"

@@ -27,7 +27,7 @@ SINGLE_ROWS = -12.0  # some values mark one row each between long runs, as a sta
 FINER = 1.0
 DESCRIBES_STUDENTS = -1.0  # the most that such a column earns, however it is named
 _MOST_OCCASIONS = 30
-_MOST_WORLDS = 3
+_MOST_WORLDS = 6
 _MOST_COMPARED = 12
 
 
@@ -36,9 +36,10 @@ def find_levels(play: Play, free: Sequence[Profile], names: Hints) -> list[Score
     fits = [p for p in free if _may_be_level(p)]
     found = [_scored(play, (p.name,), names) for p in fits]
     found = sorted((s for s in found if s.points > 2 * NOT_HELD), key=rank(play))
-    found[:_MOST_WORLDS] = [
-        each for level in found[:_MOST_WORLDS] for each in _within_world(play, level, fits, names)
-    ]
+    best = found[:_MOST_WORLDS]
+    likely = {name for level in best for name in level.columns}
+    worlds = [p for p in fits if p.name in likely or _may_be_world(play, p)]
+    found[:_MOST_WORLDS] = [s for level in best for s in _within_world(play, level, worlds, names)]
     scored = _preferring_finer(play, distinct(play, found))
     return sorted([*scored, NONE], key=rank(play))
 
@@ -162,17 +163,23 @@ def _counting(play: Play, columns: tuple[str, ...]) -> float:
     return COUNTS_ROWS * (many + 1 - _evenness(play))
 
 
-def _within_world(play: Play, level: Scored, fits: Sequence[Profile], names: Hints) -> list[Scored]:
+def _may_be_world(play: Play, profile: Profile) -> bool:
+    return hints.is_world(profile.name) or play.runs(profile.name).held >= 0.5
+
+
+def _within_world(
+    play: Play, level: Scored, worlds: Sequence[Profile], names: Hints
+) -> list[Scored]:
     """Join the level with its world, where each world numbers its levels from the start."""
     own = play.codes(*level.columns)
     found = [level]
-    for world in fits:
+    for world in worlds:
         columns = (world.name, *level.columns)
         if world.name in level.columns or world.distinct > 200:
             continue
         named = hints.is_world(world.name)
         outer, inner = play.runs(world.name), play.runs(*level.columns)
-        if not named and (outer.held < 0.5 or names.points("level", world) < -2):
+        if not named and names.points("level", world) < -2:
             continue
         wider = play.codes(world.name)
         if nested(own, wider) == 1 or nested(wider, own) == 1 or outer.varying < 0.3:
@@ -182,10 +189,8 @@ def _within_world(play: Play, level: Scored, fits: Sequence[Profile], names: Hin
         returns = play.runs(*columns).returns
         in_turn = outer.held > 0.8 and returns < inner.returns / 2
         # In free order students come back to both the world and the number, but not to the pair.
-        freely = (
-            max(outer.blocks, inner.blocks) < 0.8
-            and returns < min(outer.returns, inner.returns) / 10
-        )
+        to_and_fro = max(outer.blocks, inner.blocks) < 0.8
+        freely = to_and_fro and returns < min(outer.returns, inner.returns) / 10
         if freely or (in_turn and _fills_worlds(play, world.name, own)):
             joined = _scored(play, columns, names)
             found.append(replace(joined, points=joined.points + FINER))

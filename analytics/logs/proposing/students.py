@@ -20,6 +20,7 @@ COUNTED = 2.5  # a sequence number runs once through each one's rows
 UNORGANISED = -3.0
 OUTNUMBERED = -1.0  # for each doubling of the levels over the students, where no clock decides
 _USUAL_STUDENTS = 8  # fewer values than this count against a column, and more for it
+_OF_PLAY = ("level", "attempt", "action", "outcome")
 LONG_PAUSE = 600  # seconds between one level and the next
 
 
@@ -27,6 +28,8 @@ def may_be_student(profile: Profile) -> bool:
     named = name_points("student", profile.name)
     if named >= hints.SYNONYM - 0.5:
         return profile.filled > 0 or bool(profile.column.filled.any())
+    if not named and any(name_points(role, profile.name) >= hints.SYNONYM for role in _OF_PLAY):
+        return False
     if profile.filled < 0.3 or profile.json or profile.prose:
         return False
     if profile.numeric:
