@@ -2,10 +2,18 @@
 
 from collections.abc import Iterable
 
+ONE_LEVEL = "All"  # the level of a log that names none
+
 
 def count(n: float, noun: str, plural: str | None = None) -> str:
     """Return "1 student" or "1,200 students"."""
     return f"{int(n):,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def level_words(level: str, opening: bool = False) -> str:
+    """Return "level 3", or "the game" for a log without levels. It may be `opening` a sentence."""
+    word, name = ("the", "game") if level == ONE_LEVEL else ("level", level)
+    return f"{word.capitalize() if opening else word} {name}"
 
 
 def listing(items: Iterable[object], most: int = 5, joiner: str = "and") -> str:

@@ -18,7 +18,7 @@ from analytics.charts.theme import (
 )
 from analytics.strategies.cohort import Cohort
 from analytics.strategies.help import level_results
-from analytics.wording import count
+from analytics.wording import count, level_words
 
 RESULTS = (
     ("Solved at once", "square", faded(TONES["good"][0], 0.55)),
@@ -43,7 +43,7 @@ def grid_figure(cohort: Cohort, students: Sequence[str]) -> go.Figure:
     for i, (name, symbol, colour) in list(enumerate(RESULTS))[1:]:
         own = results[kind == i]
         hover = [
-            f"{plain(r.student)}, level {plain(r.level)}<br>"
+            f"{plain(r.student)}, {plain(level_words(r.level))}<br>"
             f"{name} ({count(r.tries, 'try', 'tries')})"
             for r in own.itertuples()
         ]
@@ -101,7 +101,8 @@ def path_figure(cohort: Cohort, story: pd.DataFrame) -> go.Figure:
     bands, colours = list(cohort.bands), label_colours(cohort.bands)
     y = story["own_label"].cat.codes.to_numpy()
     hover = [
-        f"Level {plain(r.level)}, try {r.attempt}: {r.result}<br>{plain(r.did, 90)}"
+        f"{plain(level_words(r.level, opening=True))}, try {r.attempt}: {r.result}<br>"
+        f"{plain(r.did, 90)}"
         for r in story.itertuples()
     ]
     trace = {

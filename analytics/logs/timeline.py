@@ -34,9 +34,8 @@ from analytics.logs.table import Table, stack_tables
 from analytics.logs.values import among, parse_numbers, without_missing
 from analytics.logs.wraps import unwrapped
 from analytics.recipe import AttemptRule, EventFile, Recipe, Roles
-from analytics.wording import count
+from analytics.wording import ONE_LEVEL, count
 
-ONE_LEVEL = "All"
 NO_LEVEL, NO_ATTEMPT = "no level", "matches no attempt by student, level and time"
 
 

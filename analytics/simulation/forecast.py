@@ -8,6 +8,7 @@ from analytics.simulation.generator import MOST_ROWS, MOST_VALUES, Population
 from analytics.simulation.questions import GOOD, title
 from analytics.simulation.results import CEILING, Results
 from analytics.strategies.results import LevelFit, Solution
+from analytics.wording import level_words
 
 STUDENTS = (15, 30, 60, 120, 250, 500, 1000, 2000)
 STEPS = 200
@@ -45,8 +46,8 @@ def level_cells(fit: LevelFit, solution: Solution) -> tuple[Population, ...]:
     """
     if not can_simulate(fit):
         raise InputError(
-            f"Level {fit.level} has numeric variables, and the lab simulates 0/1 variables only. "
-            "Choose another level, or leave those variables out."
+            f"{level_words(fit.level, opening=True)} has numeric variables, and the lab simulates "
+            "0/1 variables only. Choose another level, or leave those variables out."
         )
     rates, shares = mixture(fit.patterns, fit.weights, solution.labels)
     most = min(MOST_ROWS, MOST_VALUES // rates.shape[1]) - 1
@@ -65,7 +66,7 @@ def forecast_finding(results: Results, fit: LevelFit, algorithm: str) -> str:
     now = own.iloc[np.abs(own.index - fit.n_students).argmin()]
     enough = own[::-1].cummin()[::-1] >= GOOD
     start = (
-        f"If the {results.design.cells[0].k} clusters of level {fit.level} are real, "
+        f"If the {results.design.cells[0].k} clusters of {level_words(fit.level)} are real, "
         f"{title(algorithm)} should recover them with a kappa of about {now:.2f} from "
         f"{fit.n_students:,} students."
     )

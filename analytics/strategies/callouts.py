@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.special import bdtr, stdtr
 
 from analytics.strategies.transitions import Paths
-from analytics.wording import count
+from analytics.wording import count, level_words
 
 ALPHA = 0.05 / 4
 LEAST_CHANGE = 0.15
@@ -155,7 +155,7 @@ def _rare(paths: Paths) -> list[Callout]:
         Callout(
             "rare",
             cohort.levels.index(row.Index[0]),
-            f"A rare way that works on level {row.Index[0]}: {row.n:,} of the {row.of:,} "
+            f"A rare way that works on {level_words(row.Index[0])}: {row.n:,} of the {row.of:,} "
             f"students who {_succeeded(paths)} are in cluster {row.Index[1]} ({row.name}).",
         )
         for row in rarest.head(MOST_OF_A_KIND).itertuples()

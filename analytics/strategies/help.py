@@ -6,7 +6,7 @@ import pandas as pd
 from analytics.coding.attempts import Attempts
 from analytics.strategies.cohort import Cohort
 from analytics.strategies.profiles import describe_attempts
-from analytics.wording import count, listing
+from analytics.wording import ONE_LEVEL, count, level_words, listing
 
 RECENT, OFTEN, STUCK_AFTER = 5, 3, 2
 CAUTION = (
@@ -85,10 +85,11 @@ def help_finding(cohort: Cohort, flagged: pd.DataFrame) -> str:
 def _reason(signal: str, own: np.recarray) -> tuple[str, str]:
     """The level to look at, and why."""
     if signal in (SIGNALS[0], SIGNALS[-1]):
+        latest = "" if own[-1].level == ONE_LEVEL else ", their latest,"
         now = own[-1]
         others = f" Of the {now.played:,} who played it, {now.solvers:,.0f} solved it."
         return now.level, (
-            f"Has not solved level {now.level}, their latest, in "
+            f"Has not solved {level_words(now.level)}{latest} in "
             f"{count(now.tries, 'try', 'tries')}.{others if now.played > 1 else ''}"
         )
     field, words = {

@@ -9,6 +9,7 @@ import pandas as pd
 
 from analytics.recipe.labels import SKIPPED, STOPPED
 from analytics.strategies.cohort import Cohort
+from analytics.wording import level_words
 
 Which = Literal["first", "last"]
 USUAL_COLUMNS, DETAILED_COLUMNS = 12, 30
@@ -66,7 +67,7 @@ class Paths:
     def place(self, step: int) -> str:
         """A column, as a sentence refers to it."""
         name = self.columns[step]
-        return f"their {name} level" if self.cohort.free_order else f"level {name}"
+        return f"their {name} level" if self.cohort.free_order else level_words(name)
 
 
 @dataclass(frozen=True, eq=False)

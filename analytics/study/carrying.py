@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from analytics.study.model import Study
+from analytics.wording import level_words
 
 SAME_CLUSTER = 0.75
 """The Jaccard index, over attempts in both studies, from which two clusters count as one."""
@@ -25,7 +26,7 @@ def carry_names(old: Study, new: Study) -> tuple[Study, list[str]]:
             overlap = (both / either).drop(columns=-1, errors="ignore")
         for c, own in named.items():
             if c not in overlap.index or not overlap.loc[c].max() >= SAME_CLUSTER:
-                lost.append(f"“{own.name or own.label}” on level {level}")
+                lost.append(f"“{own.name or own.label}” on {level_words(level)}")
                 continue
             clusters, match = list(clustered[level].clusters), overlap.loc[c].idxmax()
             clusters[match] = replace(clusters[match], name=own.name, label=own.label)

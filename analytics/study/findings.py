@@ -11,7 +11,7 @@ from analytics.strategies.results import LevelFit, Solution
 from analytics.strategies.review import solutions_at, title
 from analytics.strategies.transitions import Paths
 from analytics.study.model import Study
-from analytics.wording import count, listing
+from analytics.wording import count, level_words, listing
 
 TRUST = (
     "A solid cluster came out again with other students and other methods. A tentative one passed "
@@ -67,13 +67,12 @@ def level_finding(study: Study, level: str) -> str:
     """Which solution a level uses and why, for a researcher."""
     status, reason = study.status(level)
     if level not in study.clustered:
-        return f"Level {level}: {status}. {reason}"
+        return f"{level_words(level, opening=True)}: {status}. {reason}"
     solution = study.clustered[level].solution
     if level in study.overrides:
-        return (
-            f"Level {level} uses your choice: {solution_name(solution)} (DBI {solution.dbi:.2f})."
-        )
-    return f"Level {level}: {reason}"
+        choice = f"{solution_name(solution)} (DBI {solution.dbi:.2f})"
+        return f"{level_words(level, opening=True)} uses your choice: {choice}."
+    return f"{level_words(level, opening=True)}: {reason}"
 
 
 def agreement_finding(fit: LevelFit, k: int, least: float) -> str:
@@ -99,11 +98,11 @@ def agreement_finding(fit: LevelFit, k: int, least: float) -> str:
 
 def profiles_finding(study: Study, level: str) -> str:
     if level not in study.clustered:
-        return f"Level {level} is not clustered. {why_not(study, level)}"
+        return f"{level_words(level, opening=True)} is not clustered. {why_not(study, level)}"
     clusters = study.clusters.loc[level]
     clusters = clusters[clusters["attempts"] > 0]
     if clusters.empty:
-        return f"No attempt on level {level} fits any of its clusters."
+        return f"No attempt on {level_words(level)} fits any of its clusters."
     largest = clusters.loc[clusters["attempts"].idxmax()]
     return (
         f"Students played level {level} in {count(len(clusters), 'way')}. The commonest, with "

@@ -127,7 +127,7 @@ def test_a_time_is_understood_wholly_or_not_at_all(text, moment):
 def test_times_that_cannot_be_read_are_asked_about():
     frame = simulated().sample(frac=1, random_state=0).drop(columns="attempt")
     frame["time"] = frame["time"].astype(str) + " zorp"
-    with pytest.raises(Question, match="zorp.*cannot be read"):
+    with pytest.raises(Question, match=r"zorp.*cannot be read"):
         read_log(frame)
 
 

@@ -43,7 +43,7 @@ def test_readings_that_come_to_the_same_are_not_asked_about():
 
 
 def test_an_answer_that_was_not_offered_lists_those_that_were():
-    with pytest.raises(InputError, match='"won" is no answer.*"correct" or "solved"'):
+    with pytest.raises(InputError, match=r'"won" is no answer.*"correct" or "solved"'):
         read_log(two_outcomes(), answers={"outcome": "won"})
 
 
