@@ -56,7 +56,7 @@ class Assembly:
     def __post_init__(self) -> None:
         self.left = list(self.left)
         self.left.remove(chosen := main_table(self.left, self.recipe))
-        self.main, self.format = prepared(chosen)
+        self.main, self.format = prepared(chosen, self.recipe.level_parts)
         self._add_format_fields()
         if self.format is None:
             self._propose_layout()

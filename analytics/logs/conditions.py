@@ -1,6 +1,7 @@
 """A recipe's conditions, patterns and merges, applied to columns."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
 
@@ -72,10 +73,11 @@ def capture(column: Column, pattern: str) -> Column:
     return column.renamed(pc.if_else(found, texts, ""))
 
 
-def short_names(column: Column) -> Column:
-    """Cut URLs to the end that tells them apart, and the brackets off one-item lists.
+def short_names(column: Column, parts: int | None = 1, apart: bool = True) -> Column:
+    """Cut URLs to their last `parts`, and the brackets off one-item lists.
 
-    Whole numbers that have been through a float, such as 2.0, lose their ending too.
+    URLs that end alike keep more, if they are to stay `apart`. With no number, all keep as much as
+    any needs. Whole numbers that have been through a float, such as 2.0, lose their ending too.
     """
     floats = pc.match_substring_regex(column.values, r"^(\d+\.0|NA|nan|)$")
     if pc.all(floats).as_py() and pc.any(pc.ends_with(column.values, ".0")).as_py():
@@ -84,18 +86,15 @@ def short_names(column: Column) -> Column:
         return column
     items = pc.replace_substring_regex(column.values, r"""^\[\s*["']?([^"',]*)["']?\s*\]$""", r"\1")
     texts = items.to_pylist()
-    names = {text: text for text in texts}
-    urls = {
-        t: re.split("[/#]", t.partition("://")[2].rstrip("/"))
-        for t in names
-        if re.match(r"\w+://\S+$", t)
-    }
-    for parts in range(1, _MOST_URL_PARTS):
-        ends = {url: "/".join(path[-parts:]) for url, path in urls.items()}
-        if len(set(ends.values())) == len(ends):
-            names |= ends
-            break
-    return column.renamed([names[text] for text in texts])
+    urls = (text for text in texts if re.match(r"\w+://\S+$", text))
+    paths = {url: re.split("[/#]", url.partition("://")[2].rstrip("/")) for url in urls}
+    names: dict[str, str] = {}
+    for kept in range(parts or 1, _MOST_URL_PARTS):
+        ends = {url: "/".join(path[-kept:]) for url, path in paths.items() if url not in names}
+        times = Counter(ends.values())
+        if parts or len(times) == len(ends):
+            names |= {url: end for url, end in ends.items() if times[end] == 1 or not apart}
+    return column.renamed([names.get(text, text) for text in texts])
 
 
 def merged(column: Column, merge: Mapping[str, str]) -> Column:

@@ -123,7 +123,8 @@ def play_order(keys: Keys, rule: AttemptRule | None) -> tuple[np.ndarray, Keys, 
 def _counts_within_attempts(keys: Keys, order: np.ndarray) -> bool:
     """Whether the order starts again with each attempt, and so would interleave two that tie."""
     beginnings = np.count_nonzero(order == order.min())
-    return beginnings > np.count_nonzero(np.bincount(keys.student)) and _restarts(keys, order)
+    students = np.count_nonzero(np.bincount(keys.student))
+    return bool(beginnings > students) and _restarts(keys, order)
 
 
 def _attempt_ranks(keys: Keys, time: np.ndarray) -> np.ndarray:

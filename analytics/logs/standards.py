@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from analytics.logs.column import Column, run_starts, spaced
+from analytics.logs.conditions import short_names
 from analytics.logs.profile import Profile, Profiles, pairs
 from analytics.logs.segment import carried, sort_order
 from analytics.logs.table import Table
@@ -22,14 +23,17 @@ def known_format(table: Table) -> Format | None:
     return next((format for format in FORMATS if table.has(format.signature)), None)
 
 
-def prepared(table: Table) -> tuple[Table, Format | None]:
+def prepared(table: Table, level_parts: int | None) -> tuple[Table, Format | None]:
     """Return the table with the columns that its format's roles need, and the format."""
     if known_format(table) is None:
         table = _with_moodle_names(table)
     format = known_format(table)
-    return (
-        _PREPARING[format.name](table) if format and format.name in _PREPARING else table
-    ), format
+    if format and format.name in _PREPARING:
+        table = _PREPARING[format.name](table)
+    if format and format.level_urls and len(table):
+        levels = short_names(table.column(format.level_urls), level_parts)
+        table = table.adding({format.level_urls: levels.tidy})
+    return table, format
 
 
 def format_columns(format: Format, role: str, profiles: Profiles) -> tuple[str, ...] | None:

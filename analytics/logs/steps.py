@@ -74,7 +74,8 @@ def _tidy_names(roles: Proposer, joined: Assembly) -> bool:
     names = [roles.table.need(n) for role in ("level", "action") for n in roles.columns(role)]
     table, shortened = roles.table, False
     for name in names if roles.recipe.short_names else ():
-        if (column := short_names(table.column(name))) is not table.column(name):
+        parts = roles.recipe.level_parts if name in roles.spelt("level") else 1
+        if (column := short_names(table.column(name), parts)) is not table.column(name):
             table, shortened = table.adding({name: column.tidy}), True
     names += [table.need(name, "the group") for name in roles.columns("group")]
     used = {name for found in roles.found.values() for name in found.columns}
@@ -96,12 +97,23 @@ def _settled(joined: Assembly, roles: Proposer, shortened: bool) -> Recipe:
     joined.kept = {title: name for title, name in joined.kept.items() if title in titles}
     return roles.recipe.replace(
         short_names=True if shortened else joined.recipe.short_names and None,
+        level_parts=joined.recipe.level_parts or _level_parts(joined, roles),
         roles=Roles(**{role: roles.columns(role) for role in ROLES}),
         attempts=roles.attempts,
         outcome=roles.outcome,
         side_tables=tuple(sides),
         event_files=tuple(file for file, _ in joined.events),
     )
+
+
+def _level_parts(joined: Assembly, roles: Proposer) -> int | None:
+    """How much of their URLs the levels kept, so that another export names them alike."""
+    for name in roles.spelt("level"):
+        written, kept = joined.table.column(name).texts, roles.table.column(name).used().texts
+        cut = any("://" in text for text in written) and written != kept
+        if cut or (roles.format and name == roles.format.level_urls):
+            return min((text.count("/") + 1 for text in kept if text), default=1)
+    return None
 
 
 def _per_student(rule: SideTable, roles: Proposer) -> SideTable:

@@ -24,7 +24,7 @@ _WON, _LOST = ("passed", "mastered"), ("failed",)
 
 def with_xapi_columns(table: Table) -> Table:
     """Leave out voided statements, and add "actor", "verb", "activity", "part" and "success"."""
-    verb = short_names(table.column("verb.id"))
+    verb = _last_parts(table.column("verb.id"))
     voiding = among(verb, ("voided",))
     if voiding.any():
         targets = table.column("object.id").take(np.flatnonzero(voiding)).used().texts
@@ -34,16 +34,21 @@ def with_xapi_columns(table: Table) -> Table:
         )
         if not len(table):
             return table
-        verb = short_names(table.column("verb.id").used())
+        verb = _last_parts(table.column("verb.id").used())
     level, own = _levels(table, verb)
     made = {
         "actor": _actors(table),
         "verb": verb,
-        "activity": short_names(level.used()),
+        "activity": level.used(),
         "part": short_names(table.column("object.id").where(~own)),
         "success": _success(table, verb, level, own),
     }
     return table.adding({name: column.tidy for name, column in made.items()}).noting(*_notes(table))
+
+
+def _last_parts(column: Column) -> Column:
+    """Several vocabularies have a "completed" or a "level", and mean the same by it."""
+    return short_names(column, apart=False)
 
 
 def _field(table: Table, *names: str) -> Column:
@@ -101,7 +106,7 @@ def _values(column: Column, rows: np.ndarray) -> set[str]:
 
 
 def _of_type(table: Table, types: tuple[str, ...]) -> np.ndarray:
-    return among(short_names(_field(table, "object.definition.type")), types)
+    return among(_last_parts(_field(table, "object.definition.type")), types)
 
 
 def _typed_levels(table: Table, thing: Column) -> set[str]:

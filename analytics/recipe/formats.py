@@ -25,6 +25,7 @@ class Format:
     parents: tuple[str, ...] = ()
     details: tuple[str, ...] = ()
     copies: str = ""
+    level_urls: str = ""  # a column of levels whose URLs are always shortened
     ids_optional: bool = False  # a student column is taken only if every row has an id
     carries_level: bool = False  # an event that names no level belongs to the one in play
     retries_within: bool = False  # one value of the attempt column may hold several attempts
@@ -117,6 +118,7 @@ FORMATS = (
             "event_id": ["id"],
         },
         details=("result.response", "part"),
+        level_urls="activity",
         carries_level=True,
         retries_within=True,
         verdicts_in_actions=True,

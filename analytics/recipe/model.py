@@ -41,6 +41,7 @@ class Recipe(Part):
     level_order: Texts = ()
     free_order: bool | None = None
     short_names: bool | None = None
+    level_parts: int | None = Field(default=None, ge=1)
     layout: Layout = Layout()
     roles: Roles = Roles()
     fields: tuple[DerivedField, ...] = Field(default=(), max_length=200)

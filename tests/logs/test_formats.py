@@ -159,10 +159,21 @@ def test_python_literals_are_parsed_and_never_run(tmp_path):
     assert not mark.exists()
 
 
+def test_another_export_names_its_levels_and_verbs_alike(tmp_path):
+    first = read_log(FOLDER / "xapi-last-part.json")
+    statements = json.loads((FOLDER / "xapi-last-part.json").read_text())
+    statements = [each for each in statements if "world1" in json.dumps(each)]
+    statements[0]["verb"]["id"] = "https://other.example/verbs/attempted"
+    log = read_log(write(tmp_path, json.dumps(statements), "next.json"), first.recipe)
+    assert set(log.events["level"]) == {"world1/level1", "world1/level2"}
+    assert set(log.events["action"]) == set(first.events["action"])
+
+
 def test_verbs_and_levels_get_short_names_that_stay_apart():
     levels = ["https://g.example/w1/cave", "https://g.example/w2/cave"]
     verbs = ["https://g.example/verbs/moved", json.dumps(["https://g.example/verbs/asked"])]
     lines = [(s, level, verb) for s in "ab" for level in levels for verb in verbs]
-    events = read_log(pd.DataFrame(lines, columns=["student", "level", "action"])).events
-    assert set(events["level"]) == {"w1/cave", "w2/cave"}
-    assert set(events["action"]) == {"moved", "asked"}
+    log = read_log(frame := pd.DataFrame(lines, columns=["student", "level", "action"]))
+    assert set(log.events["level"]) == {"w1/cave", "w2/cave"}
+    assert set(log.events["action"]) == {"moved", "asked"}
+    assert set(read_log(frame.head(2), log.recipe).events["level"]) == {"w1/cave"}
