@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from analytics.logs.column import Column, run_starts, spaced
+from analytics.logs.conditions import short_names
 from analytics.logs.profile import Profile, Profiles, pairs
 from analytics.logs.segment import carried, sort_order
 from analytics.logs.table import Table
@@ -14,6 +15,7 @@ from analytics.logs.values import MISSING, among, parse_numbers, without_missing
 from analytics.logs.xapi import with_xapi_columns
 from analytics.recipe.formats import FORMATS, MOODLE_COLUMNS, Format
 
+PLAYER = "player or session"
 _NOBODY = ("default", "anonymous")
 
 
@@ -21,14 +23,17 @@ def known_format(table: Table) -> Format | None:
     return next((format for format in FORMATS if table.has(format.signature)), None)
 
 
-def prepared(table: Table) -> tuple[Table, Format | None]:
+def prepared(table: Table, level_parts: int | None) -> tuple[Table, Format | None]:
     """Return the table with the columns that its format's roles need, and the format."""
     if known_format(table) is None:
         table = _with_moodle_names(table)
     format = known_format(table)
-    return (
-        _PREPARING[format.name](table) if format and format.name in _PREPARING else table
-    ), format
+    if format and format.name in _PREPARING:
+        table = _PREPARING[format.name](table)
+    if format and format.level_urls and len(table):
+        levels = short_names(table.column(format.level_urls), level_parts)
+        table = table.adding({format.level_urls: levels.tidy})
+    return table, format
 
 
 def format_columns(format: Format, role: str, profiles: Profiles) -> tuple[str, ...] | None:
@@ -44,6 +49,8 @@ def format_columns(format: Format, role: str, profiles: Profiles) -> tuple[str, 
         choices.sort(
             key=lambda names: _poor(profiles[names[0]], format.ids_optional and role == "student")
         )
+    if role == "student" and format.ids_optional:
+        choices = [names for names in choices if names != [PLAYER] or _has_players(profiles)]
     if role == "event_id" and format.copies and table.files is None:
         copies = table.find(format.copies)
         choices = choices if copies and profiles[copies].distinct > 1 else []
@@ -53,6 +60,11 @@ def format_columns(format: Format, role: str, profiles: Profiles) -> tuple[str, 
         parents = [name for name in profiles if name.lower().startswith(starts)]
         names[:0] = [name for name in parents if pairs(level, table.column(name)).max() > 1]
     return None if not names and role == "student" else tuple(names)
+
+
+def _has_players(profiles: Profiles) -> bool:
+    sessions = profiles.table.column("session_id")
+    return not profiles.table.column(PLAYER).values.equals(sessions.used().values)
 
 
 def _poor(profile: Profile, must_be_whole: bool) -> bool:
@@ -100,7 +112,7 @@ def _open_game_data(table: Table) -> Table:
         known = Column(codes, player.values, clean=True)
         return known.otherwise(known.filled, session)
 
-    return table.adding({"player or session": players})
+    return table.adding({PLAYER: players})
 
 
 def _assistments(table: Table) -> Table:

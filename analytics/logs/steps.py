@@ -17,13 +17,14 @@ from analytics.logs.notes import Report
 from analytics.logs.outcomes import outcomes_of
 from analytics.logs.profile import pairs
 from analytics.logs.proposing.outcomes import STEPS
-from analytics.logs.roles import Proposal, Proposer
+from analytics.logs.proposing.proposal import Proposal
+from analytics.logs.roles import Proposer
 from analytics.logs.stacking import by_shape
 from analytics.logs.table import FILE, Table, all_rejections
 from analytics.logs.timeline import Timeline, build_timeline
 from analytics.logs.variables import propose_variables
 from analytics.recipe import ROLES, Recipe, Roles, SideTable
-from analytics.wording import count
+from analytics.wording import count, listing
 
 
 def start_roles(joined: Assembly) -> Proposer:
@@ -73,7 +74,8 @@ def _tidy_names(roles: Proposer, joined: Assembly) -> bool:
     names = [roles.table.need(n) for role in ("level", "action") for n in roles.columns(role)]
     table, shortened = roles.table, False
     for name in names if roles.recipe.short_names else ():
-        if (column := short_names(table.column(name))) is not table.column(name):
+        parts = roles.recipe.level_parts if name in roles.spelt("level") else 1
+        if (column := short_names(table.column(name), parts)) is not table.column(name):
             table, shortened = table.adding({name: column.tidy}), True
     names += [table.need(name, "the group") for name in roles.columns("group")]
     used = {name for found in roles.found.values() for name in found.columns}
@@ -85,7 +87,7 @@ def _tidy_names(roles: Proposer, joined: Assembly) -> bool:
 
 def _settled(joined: Assembly, roles: Proposer, shortened: bool) -> Recipe:
     """Write down everything but the variables."""
-    given = {rule for rule in joined.recipe.side_tables}
+    given = set(joined.recipe.side_tables)
     sides = [rule if rule in given else _per_student(rule, roles) for rule, _ in joined.sides]
     titles = {
         side.need(name)
@@ -95,12 +97,23 @@ def _settled(joined: Assembly, roles: Proposer, shortened: bool) -> Recipe:
     joined.kept = {title: name for title, name in joined.kept.items() if title in titles}
     return roles.recipe.replace(
         short_names=True if shortened else joined.recipe.short_names and None,
+        level_parts=joined.recipe.level_parts or _level_parts(joined, roles),
         roles=Roles(**{role: roles.columns(role) for role in ROLES}),
         attempts=roles.attempts,
         outcome=roles.outcome,
         side_tables=tuple(sides),
         event_files=tuple(file for file, _ in joined.events),
     )
+
+
+def _level_parts(joined: Assembly, roles: Proposer) -> int | None:
+    """How much of their URLs the levels kept, so that another export names them alike."""
+    for name in roles.spelt("level"):
+        written, kept = joined.table.column(name).texts, roles.table.column(name).used().texts
+        cut = any("://" in text for text in written) and written != kept
+        if cut or (roles.format and name == roles.format.level_urls):
+            return min((text.count("/") + 1 for text in kept if text), default=1)
+    return None
 
 
 def _per_student(rule: SideTable, roles: Proposer) -> SideTable:
@@ -137,13 +150,17 @@ def _log(joined: Assembly, roles: Proposer, line: Timeline, recipe: Recipe) -> L
 def _on_proposals(roles: Proposer, line: Timeline) -> list[str]:
     """Name the proposals that someone should look at."""
     proposals = roles.found
-    notes: list[str] = [
-        Caution(
-            f'The {role} is taken to be "{" / ".join(found.columns)}". That is a guess, so check it.'
-        )
+    guesses = [
+        f'the {role} is taken to be "{" / ".join(found.columns)}"'
         for role, found in proposals.items()
         if found.sureness == "guess"
     ]
+    notes: list[str] = []
+    if guesses:
+        check = (
+            "These are guesses, so check them" if guesses[1:] else "That is a guess, so check it"
+        )
+        notes.append(Caution(f"T{listing(guesses, len(guesses))[1:]}. {check}."))
     if "attempts" in proposals and line.rule.each_row:
         notes.append(proposals["attempts"].reason)
     if roles.outcome and roles.outcome.take == "all" and roles.recipe.outcome is None:

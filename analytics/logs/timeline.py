@@ -34,9 +34,8 @@ from analytics.logs.table import Table, stack_tables
 from analytics.logs.values import among, parse_numbers, without_missing
 from analytics.logs.wraps import unwrapped
 from analytics.recipe import AttemptRule, EventFile, Recipe, Roles
-from analytics.wording import count
+from analytics.wording import ONE_LEVEL, count
 
-ONE_LEVEL = "All"
 NO_LEVEL, NO_ATTEMPT = "no level", "matches no attempt by student, level and time"
 
 
@@ -180,8 +179,10 @@ def _with_levels(
     table: Table, rows: np.ndarray, keys: Keys, level: Column, rule: AttemptRule, report: Report
 ) -> tuple[np.ndarray, Keys, Column]:
     """Carry levels on if the rule says so, and reject the rows that still have none."""
-    if rule.carry_level:
-        level = replace(level, codes=carried(level.codes, level.filled, run_starts(keys.student)))
+    if rule.carry_level or rule.carry_level_back:
+        way = slice(None, None, -1 if rule.carry_level_back else 1)
+        codes = carried(level.codes[way], level.filled[way], run_starts(keys.student[way]))
+        level = replace(level, codes=codes[way])
         keys = replace(keys, level=_ranks(level))
     if (placed := level.filled).all():
         return rows, keys, level

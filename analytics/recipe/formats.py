@@ -25,6 +25,7 @@ class Format:
     parents: tuple[str, ...] = ()
     details: tuple[str, ...] = ()
     copies: str = ""
+    level_urls: str = ""  # a column of levels whose URLs are always shortened
     ids_optional: bool = False  # a student column is taken only if every row has an id
     carries_level: bool = False  # an event that names no level belongs to the one in play
     retries_within: bool = False  # one value of the attempt column may hold several attempts
@@ -37,6 +38,8 @@ MOODLE_COLUMNS = (
 )
 _DATASHOP_GROUPS = ["Class", "Condition Name", "Condition", "School"]
 _FIRST_TRY = Condition(column=("Attempt At Step",), one_of=("1",))
+_ON_A_STEP = Condition(column=("Step Name",), none_of=("",))
+_NO_STEP_WRONG = OutcomeRule(failure=("HINT",), ignore=("STUDY",), take="all")
 _MAIN_PROBLEM = Condition(column=("original",), none_of=("0",))
 _NOT_ONE_TEST = Condition(column=("EventType",), none_of=("Run.Test", "Debug.Test"))
 _STEPS = Format(
@@ -89,10 +92,8 @@ FORMATS = (
             "event_id": ["Transaction Id"],
         },
         outcomes=(
-            (
-                "Outcome",
-                OutcomeRule(failure=("HINT",), ignore=("STUDY",), take="all", when=(_FIRST_TRY,)),
-            ),
+            ("Outcome", _NO_STEP_WRONG.replace(when=(_FIRST_TRY,))),
+            ("Outcome", _NO_STEP_WRONG.replace(when=(_ON_A_STEP,))),
             ("Outcome", OutcomeRule(ignore=("HINT", "STUDY"))),
         ),
         parents=("Level (", "Level("),
@@ -117,6 +118,7 @@ FORMATS = (
             "event_id": ["id"],
         },
         details=("result.response", "part"),
+        level_urls="activity",
         carries_level=True,
         retries_within=True,
         verdicts_in_actions=True,

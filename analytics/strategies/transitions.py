@@ -9,6 +9,7 @@ import pandas as pd
 
 from analytics.recipe.labels import SKIPPED, STOPPED
 from analytics.strategies.cohort import Cohort
+from analytics.wording import level_words
 
 Which = Literal["first", "last"]
 Bands = Literal["label", "strategy"]
@@ -69,7 +70,7 @@ class Paths:
     def place(self, step: int) -> str:
         """A column, as a sentence refers to it."""
         name = self.columns[step]
-        return f"their {name} level" if self.cohort.free_order else f"level {name}"
+        return f"their {name} level" if self.cohort.free_order else level_words(name)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from analytics.logs.proposing.hints import name_points
 from analytics.logs.proposing.outcomes import Verdict
 from analytics.logs.proposing.readings import Reading
 from analytics.logs.questions import Choice, Doubt
+from analytics.logs.values import without_missing
 from analytics.recipe import Recipe
 from analytics.wording import listing
 
@@ -49,7 +50,7 @@ def role_choice(role: str, columns: tuple[str, ...], profiles: Profiles, recipe:
     settled = recipe.replace(roles=recipe.roles.replace(**{role: columns}))
     if not columns:
         return Choice("none", _WITHOUT[role], settled)
-    column = profiles[columns[-1]].column
+    column = without_missing(profiles[columns[-1]].column)
     common = np.argsort(-column.counts * column.each.filled, kind="stable")[:2]
     examples = listing(column.texts[i][-30:] for i in common if column.texts[i])
     label = " with ".join(f'"{name}"' for name in reversed(columns)) + f", such as {examples}"
@@ -64,19 +65,14 @@ def of_play(
     best = readings[0]
     students = close([reading.student for reading in readings])
     weak = not best.student.named and best.student.points < CONVINCING
-    if (
-        len(readings) == 1
-        and best.student.columns
-        and name_points("student", best.student.columns[-1])
-    ):
+    hinted = any(name_points("student", name) for name in best.student.columns[-1:])
+    if len(readings) == 1 and hinted:
         weak = False
     if weak:
         students = [reading.student for reading in readings[:MOST_CHOICES]]
     # Which column is the action changes no count. Whether there is one does.
-    actions = [
-        best.actions[0],
-        *(a for a in best.actions if bool(a.columns) != bool(best.actions[0].columns)),
-    ][:2]
+    action = best.actions[0]
+    actions = [action, *(a for a in best.actions if bool(a.columns) != bool(action.columns))][:2]
     rivals: dict[str, list[Scored]] = {
         "student": students,
         "level": close(best.levels),
@@ -89,13 +85,11 @@ def of_play(
             yield Doubt(role, _ASKED[role], choices, pressing)
 
 
-def of_attempts(
-    divisions: Sequence[Division], recipe: Recipe, carry: bool, by_column: bool
-) -> Iterator[Doubt]:
+def of_attempts(divisions: Sequence[Division], recipe: Recipe, by_column: bool) -> Iterator[Doubt]:
     choices = []
     for division in close(divisions):
         roles = recipe.roles.replace(attempt=division.columns) if by_column else recipe.roles
-        settled = recipe.replace(roles=roles, attempts=division.rule.replace(carry_level=carry))
+        settled = recipe.replace(roles=roles, attempts=division.rule)
         options = ("--attempt", *division.columns) if division.columns else ()
         choices.append(Choice(division.key, division.reason.rstrip("."), settled, options))
     if len(choices) > 1:

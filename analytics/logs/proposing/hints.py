@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 from math import ceil
 
 from analytics.logs.profile import Profile, words
@@ -14,6 +15,7 @@ OWN, SYNONYM, LOOSE, WEAK = 9.0, 6.5, 4.5, 2.0
 NAMED_OTHERWISE = -3.5
 UNNAMED_AMONG_NAMED = -2.0  # where the other headers are understood, this one would be too
 FILE_POINTS = {True: 1.0, False: -2.5}  # as the student, and as anything else
+_MOST_UNNAMED = 80
 
 PERSON = (
     "student|user|player|learner|pupil|child|kid|participant|subject|actor|person|respondent|stu"
@@ -58,7 +60,10 @@ _NAMES = {
         _with(_LEVEL),
         _with(_TASK) + f"|(current|cur|game)({_with(f'{_LEVEL}|{_TASK}')})",
         _with(f"question|scenario|job|frage|pregunta|{OCCASION}"),
-        _with(f"item|lesson|scene|map|context|activity|room|board|round|case|quiz|game|{WORLD}"),
+        _with(
+            "item|lesson|scene|map|context|activity|room|board|title|content|stimulus|round|case"
+            f"|quiz|game|{WORLD}"
+        ),
     ),
     "attempt": (
         f"attempt({_ID}|index|n)?",
@@ -98,20 +103,26 @@ _NAMES = {
         _with("school"),
     ),
 }
-SCOPES = (f"cnt|{_with('country')}", _with("school|site"), _with(f"teacher|{CLASS}"))
+SCOPES = (f"cnt|{_with('country|cntry')}", _with("school|site"), _with(f"teacher|{CLASS}"))
 """What student ids may be numbered within, the widest first."""
 _MEASURES = re.compile(
     r"\b(score|points?|coins?|stars?|lives|money|xp|count|total|time|duration|elapsed|seconds|ms"
     r"|date|day|month|year|age|sex|gender|grade|[xyz]|pos(ition)?|version|build|browser|platform"
     r"|os|device|language|country|ip|agent|hints?|errors?|moves|clicks|attempts|tries|value"
-    r"|difficulty|speed|mode|session|help|used)\b"
+    r"|difficulty|speed|mode|session|phase|test|block|part|help|used)\b"
 )
 _PLACEHOLDER = re.compile(r"(c|col|column|v|var|x|f|field|unnamed:?)?\d+|[a-z]")
 
 PERSON_VALUES = rf"^({PERSON}|sim|anon|[spu])[-_ #]?[\w-]*\d|^\S+@\S+\.\w+$"
-CODE_VALUES = r"^\d{5,}$|^0\d\d+$|^[\w.:-]*(\d[a-z]|[a-z][-_]?\d\d)[\w.:-]*$|^(?-i:[a-zA-Z]*[a-z][A-Z]+[a-z][A-Z][a-zA-Z]*)$"
+CODE_VALUES = (
+    r"^\d{5,}$|^0\d\d+$|^[\w.:-]*(\d[a-z]|[a-z][-_]?\d\d)[\w.:-]*$"
+    r"|^(?-i:[a-zA-Z]*[a-z][A-Z]+[a-z][A-Z][a-zA-Z]*)$"
+)
 LEVEL_VALUES = rf"(^|[\W_])({LEVEL}|lev|lv|[lq])[-_ #]?\d|^\d\d?-\d\d?$|/levels?/"
-WIDER_VALUES = rf"^({WORLD}|{CLASS}|session|sess|school|team|day|v|version|device|ipad|tablet|pc)[-_ #]?(\d|[a-z]$)"
+WIDER_VALUES = (
+    rf"^({WORLD}|{CLASS}|session|sess|school|team|day|v|version|device|ipad|tablet|pc)"
+    r"[-_ #]?(\d|[a-z]$)"
+)
 VERB_VALUES = (
     "start|begin|click|move|drag|drop|select|submit|hint|open|close|view|place|run|edit|reset|undo"
     "|check|press|answer|complete|/verbs/"
@@ -165,6 +176,13 @@ def name_points(role: str, name: str) -> float:
 
 def is_measure(name: str) -> bool:
     return bool(_MEASURES.search(words(_own(name).rpartition(".")[2])))
+
+
+def worth_trying(names: Iterable[str]) -> list[str]:
+    """Of a very wide table, the first columns and those whose names suit a role."""
+    names = list(names)
+    named = (n for n in names[_MOST_UNNAMED:] if any(name_points(role, n) for role in _NAMES))
+    return [*names[:_MOST_UNNAMED], *islice(named, _MOST_UNNAMED)]
 
 
 def _understood(names: list[str]) -> float:

@@ -17,6 +17,7 @@ MARKED = 3.0  # its runs open or close with one kind of event
 ONE_ORDER = 1.5  # students meet its values in the same order
 OF_RESULTS = 2.0  # each row has a result, which must be a result on something
 UNCOMMON = -4.0  # few students share each value, as with the time that an attempt took
+TO_AND_FRO = -4.0  # students keep coming back to each value, as to a tool or a screen
 AMOUNTS = -3.5  # its values go up in fives or tens, as points do
 UNKNOWN = -2.5  # there are too few rows to tell
 LEVEL_WORDS, WIDER_WORDS, ONLY_TWO = 2.5, -2.5, -1.5
@@ -26,7 +27,8 @@ SINGLE_ROWS = -12.0  # some values mark one row each between long runs, as a sta
 FINER = 1.0
 DESCRIBES_STUDENTS = -1.0  # the most that such a column earns, however it is named
 _MOST_OCCASIONS = 30
-_MOST_WORLDS = 3
+_MOST_WORLDS = 6
+_MOST_COMPARED = 12
 
 
 def find_levels(play: Play, free: Sequence[Profile], names: Hints) -> list[Scored]:
@@ -34,9 +36,10 @@ def find_levels(play: Play, free: Sequence[Profile], names: Hints) -> list[Score
     fits = [p for p in free if _may_be_level(p)]
     found = [_scored(play, (p.name,), names) for p in fits]
     found = sorted((s for s in found if s.points > 2 * NOT_HELD), key=rank(play))
-    found[:_MOST_WORLDS] = [
-        each for level in found[:_MOST_WORLDS] for each in _within_world(play, level, fits, names)
-    ]
+    best = found[:_MOST_WORLDS]
+    likely = {name for level in best for name in level.columns}
+    worlds = [p for p in fits if p.name in likely or _may_be_world(play, p)]
+    found[:_MOST_WORLDS] = [s for level in best for s in _within_world(play, level, worlds, names)]
     scored = _preferring_finer(play, distinct(play, found))
     return sorted([*scored, NONE], key=rank(play))
 
@@ -51,9 +54,9 @@ def rank(play: Play) -> Callable[[Scored], tuple[float, list[str]]]:
 def distinct(play: Play, found: Sequence[Scored]) -> list[Scored]:
     """Of columns that divide the rows alike, such as an id and a name, keep the most readable."""
     kept: list[Scored] = []
-    for scored in sorted(found, key=rank(play)):
+    for scored in sorted(found, key=rank(play))[:_MOST_COMPARED]:
         codes = play.codes(*scored.columns)
-        for i, other in enumerate(kept[:10]):
+        for i, other in enumerate(kept):
             theirs = play.codes(*other.columns)
             alike = kinds(codes) == kinds(theirs) == kinds(paired(codes, theirs)) > 1
             if alike and np.array_equal(codes < 0, theirs < 0):
@@ -95,9 +98,8 @@ def _scored(play: Play, columns: tuple[str, ...], names: Hints) -> Scored:
         return Scored(columns, points / 2 if named else 3 * NOT_HELD, named)
     held = NOT_HELD + HELD * runs.held + IN_BLOCKS * runs.blocks * min(1.0, runs.held / 0.35)
     points += runs.certainty * held + (1 - runs.certainty) * (0 if named else UNKNOWN)
-    points += (
-        BLANK * (1 - runs.cells / len(play)) * (0.6 if named else 1.6 if profile.numeric else 1)
-    )
+    blank = 1 - runs.cells / len(play)
+    points += BLANK * blank * (0.6 if named else 1.6 if profile.numeric else 1)
     if play.students > 2:
         points += PRIVATE * (1 - runs.recurring) * (runs.certainty if named else 1) ** 0.5
     points += LEVEL_WORDS * profile.share(hints.LEVEL_VALUES)
@@ -106,14 +108,13 @@ def _scored(play: Play, columns: tuple[str, ...], names: Hints) -> Scored:
         points += ONLY_TWO * (kinds(play.codes(*columns)) == 2)
         points += SELDOM_CHANGES * max(0.0, 1 - runs.varying / 0.6)
         points += _counting(play, columns) + SINGLE_ROWS * _single_rows(play, columns)
+        points += TO_AND_FRO * max(0.0, 1 - runs.blocks / 0.5)
         points += UNCOMMON * max(0.0, 1 - runs.common / 0.15) + AMOUNTS * _holds_amounts(profile)
     if runs.held > 0.15 and points > NOT_HELD:
         points += MARKED * runs.held * play.marked(*columns)
-        points += (
-            OF_RESULTS
-            * (play.of_results and kinds(play.codes(*columns)) > 3)
-            * (not profile.numeric or len(columns) > 1)
-        )
+        worded = not profile.numeric or len(columns) > 1
+        if play.of_results and worded and kinds(play.codes(*columns)) > 3:
+            points += OF_RESULTS
         points += ONE_ORDER * runs.certainty * runs.blocks * play.alike_in_order(*columns)
     if runs.constant:
         points = min(points, DESCRIBES_STUDENTS) if named else 3 * NOT_HELD
@@ -132,7 +133,7 @@ def _single_rows(play: Play, columns: tuple[str, ...]) -> float:
     filled = play.codes(*columns) >= 0
     codes = play.codes(*columns)[filled]
     runs = np.bincount(codes, run_starts(play.student[filled], codes))
-    return float(runs[np.bincount(codes) < 1.1 * runs].sum() / runs.sum())
+    return float(runs[(np.bincount(codes) < 1.1 * runs) & (runs >= 5)].sum() / runs.sum())
 
 
 def _counts_rows(play: Play, columns: tuple[str, ...]) -> bool:
@@ -162,29 +163,34 @@ def _counting(play: Play, columns: tuple[str, ...]) -> float:
     return COUNTS_ROWS * (many + 1 - _evenness(play))
 
 
-def _within_world(play: Play, level: Scored, fits: Sequence[Profile], names: Hints) -> list[Scored]:
+def _may_be_world(play: Play, profile: Profile) -> bool:
+    return hints.is_world(profile.name) or play.runs(profile.name).held >= 0.5
+
+
+def _within_world(
+    play: Play, level: Scored, worlds: Sequence[Profile], names: Hints
+) -> list[Scored]:
     """Join the level with its world, where each world numbers its levels from the start."""
     own = play.codes(*level.columns)
     found = [level]
-    for world in fits:
+    for world in worlds:
         columns = (world.name, *level.columns)
         if world.name in level.columns or world.distinct > 200:
             continue
         named = hints.is_world(world.name)
         outer, inner = play.runs(world.name), play.runs(*level.columns)
-        if not named and (outer.held < 0.5 or names.points("level", world) < -2):
+        if not named and names.points("level", world) < -2:
             continue
-        if nested(own, play.codes(world.name)) == 1 or outer.varying < 0.3:
+        wider = play.codes(world.name)
+        if nested(own, wider) == 1 or nested(wider, own) == 1 or outer.varying < 0.3:
             continue
         if named and level.named:
             return [Scored(columns, max(level.points, _scored(play, columns, names).points), True)]
         returns = play.runs(*columns).returns
         in_turn = outer.held > 0.8 and returns < inner.returns / 2
         # In free order students come back to both the world and the number, but not to the pair.
-        freely = (
-            max(outer.blocks, inner.blocks) < 0.8
-            and returns < min(outer.returns, inner.returns) / 10
-        )
+        to_and_fro = max(outer.blocks, inner.blocks) < 0.8
+        freely = to_and_fro and returns < min(outer.returns, inner.returns) / 10
         if freely or (in_turn and _fills_worlds(play, world.name, own)):
             joined = _scored(play, columns, names)
             found.append(replace(joined, points=joined.points + FINER))
@@ -192,7 +198,7 @@ def _within_world(play: Play, level: Scored, fits: Sequence[Profile], names: Hin
 
 
 def _fills_worlds(play: Play, world: str, level: np.ndarray) -> bool:
-    """Whether those who move on have seen a world's every level. Tries at a level vary in number."""
+    """Whether those who move on have seen all of a world. Tries at a level vary in number."""
     codes = play.codes(world)
     rows = (codes >= 0) & (level >= 0)
     student, codes, level = play.student[rows], codes[rows], level[rows]

@@ -16,9 +16,7 @@ from analytics.logs.proposing.play import Play, kinds, nested, paired, some_stud
 from analytics.logs.table import FILE
 
 CROWD = -4.0  # its parts play at the same time, as a class does
-PART = (
-    -4.0
-)  # it carries on where another part of the same person left off, as a session or an attempt does
+PART = -4.0  # it carries on where another part of the same person left off, as a session does
 PERSONAL = -0.5  # an id serves as well as a name, and gives less away
 MOST_FROM_LEVEL = 6.0
 _MOST_STUDENTS = 8
@@ -58,7 +56,14 @@ class Search:
         """Return a reading for each column that could be the student, the best first."""
         if "student" in self.settled:
             return [self._read(self.settled["student"], 0.0)]
-        fits = [p for p in self.free if students.may_be_student(p)]
+        fits: list[Profile] = []
+        named = {p.name: self.names.points("student", p) for p in self.free}
+        for profile in sorted(self.free, key=lambda p: -named[p.name]):
+            hopeless = (
+                bool(fits) and named[profile.name] < named[fits[0].name] - 1.5 * _BEYOND_REACH
+            )
+            if not hopeless and students.may_be_student(profile):
+                fits.append(profile)
         first = {p.name: students.first_impression(p, self.names, fits) for p in fits}
         best = sorted(first, key=lambda name: -first[name])[:_MOST_STUDENTS]
         found = []
@@ -67,8 +72,9 @@ class Search:
                 columns = students.with_named_scopes(self.profiles, name, self._without((name,)))
                 found.append(self._read(columns, first[name]))
         found = _ranked([self._among(reading, found) for reading in found])
-        for place, reading in enumerate(found[:3]):
-            found += self._scoped(reading, found[:place])
+        for place, reading in enumerate(list(found)):
+            if place < 2 or students.looks(self.profiles[reading.student.columns[-1]]) > 1:
+                found += self._scoped(reading, first[reading.student.columns[-1]], found[:place])
         return _distinct(_ranked(found)) or [self._read((), 0.0)]
 
     def _without(self, names: tuple[str, ...]) -> list[Profile]:
@@ -99,7 +105,7 @@ class Search:
         if columns and "student" not in self.settled:
             profile = self.profiles[columns[-1]]
             points += self._from_level(play, levels[0]) + PERSONAL * profile.personal
-            points += students.organises(play, profile, level, free)
+            points += students.organises(play, profile, level, clocks.order, free)
         return Reading(Scored(columns, points, named), clocks, levels, actions, play)
 
     def _from_level(self, play: Play, level: Scored) -> float:
@@ -109,6 +115,8 @@ class Search:
         runs = play.runs(*level.columns)
         shown = MOST_FROM_LEVEL * runs.certainty * runs.held * (1 + runs.blocks) / 2
         shown *= min(1.0, runs.varying / 0.3)
+        if not play.dated and runs.length > 3 and play.sorted_by(*level.columns):
+            shown /= 2  # a file that is sorted by class would look the same
         return shown if "level" in self.settled else min(shown, level.points + 1)
 
     def _among(self, reading: Reading, others: list[Reading]) -> Reading:
@@ -144,27 +152,37 @@ class Search:
         alike = other.levels[0].columns == level and abs(gap + lead) < 2 * CLOSE
         return gap + lead - CLOSE / 4 if alike or gap + lead > 0 else 0.0
 
-    def _scoped(self, reading: Reading, better: list[Reading]) -> list[Reading]:
+    def _scoped(self, reading: Reading, first: float, better: list[Reading]) -> list[Reading]:
         """Readings in which the same id is another student in each class, or the like."""
         play, columns = reading.play, reading.student.columns
-        levels = [level.columns for level in reading.levels[:2]]
-        taken = (*columns, *(name for other in better for name in other.student.columns))
+        levels = [level.columns for level in reading.levels[:2] if level.points > 0]
+        size = self.profiles[columns[-1]].distinct
+        finer = (
+            r.student.columns[-1]
+            for r in better
+            if self.profiles[r.student.columns[-1]].distinct > size
+        )
+        taken = (*columns, *finer)
         found = []
         for scope in students.hidden_scopes(play, columns, levels, self._without(taken))[:3]:
-            lead = -CLOSE / 2 + min(0.0, self.names.points("student", self.profiles[scope]))
+            lead = -CLOSE / 2 if students.counts_up(play, columns) else -1.5 * CLOSE
             if play.dated and play.runs(scope).length < 4 and play.runs(scope).held < 0.5:
                 lead = -CROWD  # the two play at the same time
             elif _is_plainly_level(reading, scope):
                 continue
             joined = (scope, *columns)
             wider = students.wider_scopes(self.profiles.table, joined, self._without(joined))
-            scoped = self._read((*wider[:1], *joined), 0.0)
-            found.append(scoped.adding(reading.student.points + lead - scoped.student.points))
+            scoped = self._read((*wider[:1], *joined), first)
+            gain = reading.student.points + lead - scoped.student.points
+            # Where it has no level to go by, a sequence number may speak for it.
+            found.append(scoped.adding(gain if scoped.levels[0].columns else max(gain, 0.0)))
         return found
 
 
 def _is_plainly_level(reading: Reading, name: str) -> bool:
     level = next((s for s in reading.levels if name in s.columns), NONE)
+    if level.columns[1:] and students.pause(reading.play, (name,)) > students.LONG_PAUSE:
+        return False
     return level.points > CLOSE and reading.play.runs(name).varying > 0.7
 
 

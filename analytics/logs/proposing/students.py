@@ -16,16 +16,20 @@ PERSON_WORDS, CODES, OTHER_WORDS = 3.0, 1.5, -4.0
 BLANK = -6.0
 ONE_ROW_EACH = -3.0  # beside another column of ids that does repeat
 CLOSE_IN_TIME, BRISK, GROUPED, DESCRIBED = 1.5, 1.5, 1.0, 1.0
+COUNTED = 2.5  # a sequence number runs once through each one's rows
 UNORGANISED = -3.0
 OUTNUMBERED = -1.0  # for each doubling of the levels over the students, where no clock decides
 _USUAL_STUDENTS = 8  # fewer values than this count against a column, and more for it
-_LONG_PAUSE = 600  # seconds between one level and the next
+_OF_PLAY = ("level", "attempt", "action", "outcome")
+LONG_PAUSE = 600  # seconds between one level and the next
 
 
 def may_be_student(profile: Profile) -> bool:
     named = name_points("student", profile.name)
     if named >= hints.SYNONYM - 0.5:
-        return profile.filled > 0 or profile.column.filled.any()
+        return profile.filled > 0 or bool(profile.column.filled.any())
+    if not named and any(name_points(role, profile.name) >= hints.SYNONYM for role in _OF_PLAY):
+        return False
     if profile.filled < 0.3 or profile.json or profile.prose:
         return False
     if profile.numeric:
@@ -67,12 +71,19 @@ def _one_row_each(profile: Profile) -> bool:
 
 
 def organises(
-    play: Play, profile: Profile, level: tuple[str, ...], free: Sequence[Profile]
+    play: Play,
+    profile: Profile,
+    level: tuple[str, ...],
+    order: tuple[str, ...],
+    free: Sequence[Profile],
 ) -> float:
     """Points for the order that taking a column as the student brings to the rows."""
     if len(play) < 1.25 * play.students:
         return 0.0
     signs = [DESCRIBED * any(_describes(play, p) for p in free[:30])]
+    if order and not level:
+        counts = play.runs(*order)
+        signs.append(COUNTED * (counts.pairs > 0.98 * counts.cells and counts.recurring > 0.9))
     if play.dated:
         signs.append(CLOSE_IN_TIME * _closeness(play))
     else:
@@ -89,7 +100,7 @@ def _doublings(play: Play, profile: Profile, level: tuple[str, ...]) -> float:
 
 def _describes(play: Play, profile: Profile) -> bool:
     """Whether another column, such as a class or an age, is a fact about each student."""
-    coarser = 1 < profile.distinct and kinds(play.codes(profile.name)) < play.students
+    coarser = profile.distinct > 1 and kinds(play.codes(profile.name)) < play.students
     return coarser and profile.filled > 0.5 and play.runs(profile.name).constant
 
 
@@ -103,13 +114,20 @@ def _closeness(play: Play) -> float:
     return float(np.clip(np.nan_to_num(chance - own) / 1.5, 0, 1))
 
 
+def pause(play: Play, columns: tuple[str, ...]) -> float:
+    """The usual seconds between a student's rows where these columns change, or NaN."""
+    changes = (np.diff(play.codes(*columns)) != 0) & ~run_starts(play.student)[1:]
+    if play.time is None or not play.dated or not changes.any():
+        return np.nan
+    return float(np.median(np.nan_to_num(np.diff(play.time)[changes])))
+
+
 def _pace(play: Play, level: tuple[str, ...]) -> float:
     """A student goes on to the next level at once. A level waits for its next student."""
-    changes = (np.diff(play.codes(*level)) != 0) & ~run_starts(play.student)[1:]
-    if play.time is None or not play.dated or not changes.any():
+    seconds = pause(play, level)
+    if np.isnan(seconds):
         return 0.0
-    pause = np.median(np.nan_to_num(np.diff(play.time)[changes]))
-    return BRISK * float(np.clip(np.log10(_LONG_PAUSE / max(pause, 1)), -1, 1))
+    return BRISK * float(np.clip(np.log10(LONG_PAUSE / max(seconds, 1)), -1, 1))
 
 
 def overlap(play: Play, part: np.ndarray) -> float:
@@ -122,7 +140,7 @@ def overlap(play: Play, part: np.ndarray) -> float:
 
 
 def carries_on(play: Play, part: np.ndarray, level: np.ndarray) -> bool:
-    """Whether the parts of a student's play, such as sessions, repeat few of each other's levels."""
+    """Whether parts of a student's play, such as sessions, repeat few of each other's levels."""
     rows = (part >= 0) & (level >= 0)
     student, part, level = play.student[rows], pd.factorize(part[rows])[0], level[rows]
     owner = np.zeros(kinds(part), int)
@@ -138,7 +156,7 @@ def carries_on(play: Play, part: np.ndarray, level: np.ndarray) -> bool:
 def parts_of(play: Play, other: tuple[str, ...]) -> np.ndarray | None:
     """Return another candidate's codes if each of its values lies within one of these students."""
     part = play.codes(*other)
-    finer = play.students < kinds(part) < len(play) / 2
+    finer = play.students < kinds(part) < 0.9 * len(play)
     return part if finer and nested(part, play.student) > 0.95 else None
 
 
@@ -167,15 +185,20 @@ def looks_local(profile: Profile) -> bool:
 def hidden_scopes(
     play: Play, student: tuple[str, ...], levels: Sequence[tuple[str, ...]], free: Sequence[Profile]
 ) -> list[str]:
-    """List the columns under whose values one id plays from the start again, as two people would."""
+    """List the columns under whose values an id plays from the start, as two people would."""
     if play.profiles[student[-1]].share(r"^.{10}") > 0.5:
         return []
     counters = [p for p in free if p.distinct > 4 and p.whole and 0 <= np.nanmin(p.numbers) <= 1]
     counters = [p for p in counters if play.runs(p.name).length < 1.1 and not _wanders(play, p)]
     courses = [*filter(None, levels), *((p.name,) for p in counters[:6])]
     courses = [own for own in courses if play.runs(*own).returns > 4]
-    scopes = [p for p in free if courses and _may_be_scope(p)]
+    scopes = [p for p in free if courses and _may_be_scope(p) and play.runs(p.name).recurring > 0.5]
     return [p.name for p in scopes if any(_restarts(play, p.name, own) for own in courses)]
+
+
+def counts_up(play: Play, student: tuple[str, ...]) -> bool:
+    """Whether ids are such as two classes would both give out: small numbers, or first names."""
+    return play.profiles[student[-1]].share(r"^\D{0,8}\d{0,5}$") > 0.9
 
 
 def _wanders(play: Play, counter: Profile) -> bool:
@@ -185,7 +208,7 @@ def _wanders(play: Play, counter: Profile) -> bool:
 
 
 def _may_be_scope(profile: Profile) -> bool:
-    named = any(name_points(role, profile.name) for role in ("level", "attempt", "action"))
+    named = any(name_points(role, profile.name) for role in ("level", "attempt", "action", "order"))
     if named or "session" in profile.words or hints.is_measure(profile.name):
         return False
     timed = profile.time_kind in ("stamp", "date") and not profile.numeric
