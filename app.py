@@ -4,6 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from analytics.registry import REGISTRY
 from analytics.ui import access, server, shell
 
 PAGES = Path(__file__).resolve().parent / "pages"
@@ -24,10 +25,7 @@ MENU = {
         ("new_cohort", "New cohort", "group_add"),
     ],
     "More evidence": [
-        ("skills", "Skills", "psychology"),
-        ("reliability", "Reliability", "balance"),
-        ("patterns", "Patterns", "timeline"),
-        ("detectors", "Detectors", "sensors"),
+        (name, name.capitalize(), icon) for entry in REGISTRY for name, icon in entry.pages.items()
     ],
     "Test and share": [("lab", "Simulation lab", "science"), ("export", "Export", "download")],
 }
@@ -57,4 +55,6 @@ def main() -> None:
 
 
 server.stay_offline()
-app = st.App(main, lifespan=server.lifespan, middleware=server.MIDDLEWARE)
+app = st.App(
+    main, lifespan=server.lifespan, middleware=server.MIDDLEWARE, on_script_error=shell.on_error
+)

@@ -217,7 +217,7 @@ def through_page(name: str, folders: list[Path], browser: Any) -> list[tuple[flo
     found = []
     with Server(folders[0].with_name(f"home-{name}")) as server:
         for folder in [folders[0], *folders]:
-            app = App(browser, server.url, watch=False)
+            app = App(browser, server.link, watch=False)
             steps = FEATURES[name].page(app, folder)
             next(steps)
             forget_peak(server.process.pid)

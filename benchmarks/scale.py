@@ -41,7 +41,7 @@ def sizes(folder: Path, browser: Browser) -> None:
         words = ("analyze", "game.csv", "--recipe", "game.toml", "--out", "a.playlens")
         seconds, peak = command(*words, cwd=folder)
         with Server(folder / "home", folder / "a.playlens") as server:
-            app = App(browser, server.url, watch=False).settle()
+            app = App(browser, server.link, watch=False).settle()
             first = next(page_change(app, "Transition map")) / 1000
             [again] = medians(page_change(app, "Transition map"))
             later = app.main.get_by_role("button", name="Later").first
@@ -54,7 +54,7 @@ def sizes(folder: Path, browser: Browser) -> None:
 def five_browsers(folder: Path, browser: Browser) -> None:
     write_log(folder / "game.csv", 175)
     with Server(folder / "home") as server:
-        apps = [App(browser, server.url, watch=False).click("Upload a log") for _ in range(5)]
+        apps = [App(browser, server.link, watch=False).click("Upload a log") for _ in range(5)]
         for app in apps:
             app.upload(folder / "game.toml", nth=1).upload(folder / "game.csv")
         start = time.perf_counter()
@@ -75,7 +75,7 @@ def first_start(folder: Path, browser: Browser) -> None:
     for name in ("New install", "Later"):
         before, start = {f: f.stat().st_mtime for f in cache.rglob("*.nbc")}, time.perf_counter()
         with patch.dict(os.environ, NUMBA_CACHE_DIR=str(cache)), Server(folder / "new") as server:
-            app = App(browser, server.url, watch=False)
+            app = App(browser, server.link, watch=False)
             screen, start = time.perf_counter() - start, time.perf_counter()
             app.main.get_by_role("button", name="Open Beanstalk").click()
             until(app, "Click a block")

@@ -5,7 +5,6 @@ from itertools import combinations
 import streamlit as st
 
 from analytics.charts import agreement as charts
-from analytics.charts.theme import heatmap
 from analytics.clustering.som_map import som_map
 from analytics.export.figures import agreement_glance
 from analytics.export.files import csv_bytes
@@ -13,6 +12,7 @@ from analytics.export.tables import levels_shown
 from analytics.strategies import review
 from analytics.study import findings
 from analytics.study.agreement import confirmation, confirmation_finding, disputed, disputed_finding
+from analytics.theme import heatmap
 from analytics.ui import analysis, session, text, widgets
 
 st.title("Agreement")

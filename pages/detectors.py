@@ -2,36 +2,20 @@
 
 import streamlit as st
 
-from analytics.charts import detectors as charts
-from analytics.detectors import findings
-from analytics.export.detectors import tables
+from analytics.detectors import charts, findings
+from analytics.detectors.report import tables
 from analytics.export.files import csv_files, zip_bytes
-from analytics.ui import detectors_inputs, session, text, widgets
-from analytics.ui.detectors_map import beside_map
+from analytics.ui import further, session, text, widgets
+from analytics.ui.detectors.flags import beside_map
+from analytics.ui.detectors.inputs import ask
 from analytics.wording import count
 
 st.title("Detectors")
-study, result = session.study(), session.evidence("detectors")
-if study is None or result is None:
-    text.finding(
-        "A detector learns from moments that a person observed, such as a student looking bored, "
-        "to guess that state from the log alone. Playlens builds one for each state and tests it "
-        "on students it has never seen."
-    )
-    if st.button("Open the simulated tutor", icon=":material/play_arrow:"):
-        detectors_inputs.open_sample()
-        st.rerun()
-    st.caption("It opens as a new study, and its students and observers are simulated.")
-    st.subheader("Use your own data")
-    detectors_inputs.inputs()
-    st.stop()
-
-text.finding(findings.finding(result))
-for caution in findings.cautions(result):
-    st.info(caution)
-with st.expander("Data and settings"):
-    st.caption("The results below change only when you build or apply detectors again.")
-    detectors_inputs.inputs()
+result, lead = further.page("detectors", ask)
+with lead:
+    text.finding(findings.finding(result))
+    for caution in findings.cautions(result):
+        st.info(text.md(caution))
 widgets.chart(charts.quality_figure(result), alt="A′ and kappa of each detector")
 widgets.table(findings.quality_table(result))
 text.lines([findings.MEASURES, findings.method(result)], quiet=True)
@@ -39,7 +23,7 @@ text.lines([findings.MEASURES, findings.method(result)], quiet=True)
 st.subheader("One detector in detail")
 label = next(iter(result.detectors))
 if len(result.detectors) > 1:
-    label = widgets.kept(st.selectbox, "State", "detectors:state", options=result.detectors)
+    label = widgets.kept(st.selectbox, "State", "state shown", options=result.detectors)
 text.lines([findings.record(result, label)])
 curve, counts = st.columns(2)
 with curve:
@@ -71,10 +55,12 @@ if len(result.comparison):
     text.lines([findings.comparison_finding(result)])
     widgets.table(findings.comparison_table(result), height="content")
 elif result.fields and not result.transferred:
-    st.caption("Under Data and settings, “Compare feature sets” shows what the extra features add.")
+    st.caption(
+        "Under Files and settings, “Compare feature sets” shows what the extra features add."
+    )
 
-if study.levels:
-    beside_map(study, session.cohort(study), study.levels, cautioned=True)
+if (study := session.study()) and study.levels:
+    beside_map(study, session.cohort(study), study.levels, result)
 elif result.fields:
     st.page_link(session.page("log"), label="Analyze the log to see flags by level and cluster")
 

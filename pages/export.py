@@ -1,38 +1,39 @@
 """Export: the report, tables, figures, the study file and the command that repeats it."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
 import streamlit as st
 
-from analytics.charts.theme import CONFIG
+from analytics.contract.sections import Edition
 from analytics.export.figures import study_figures
-from analytics.export.files import csv_bytes, csv_files, xlsx_bytes, zip_bytes
+from analytics.export.files import csv_files, xlsx_bytes, zip_bytes
 from analytics.export.methods import RECIPE_FILE, repeat_command
-from analytics.export.report import report
-from analytics.export.sections import Edition
+from analytics.export.report import left_out, report
 from analytics.export.tables import study_tables
-from analytics.study import Study, with_codes
+from analytics.study import findings, with_codes
 from analytics.study.archive import study_bytes
+from analytics.study.privacy import coded_group
+from analytics.theme import CONFIG
 from analytics.ui import access, analysis, session, students, text, widgets
 
 st.title("Export")
 opened = session.study()
-study = opened if opened and opened.evidence and not opened.levels else analysis.require_study()
+study = opened if opened and opened.results and not opened.levels else analysis.require_study()
 text.finding("Take the results with you. The report is one file that opens without Playlens.")
+for caution in findings.cautions(replace(study, pending=()))[study.outdated :]:
+    st.warning(text.md(caution))
 coded = widgets.kept(
     st.toggle,
     "Replace student ids with codes",
     "coded",
     False,
-    help="Applies to every file on this page. It also removes filters, file names and clock times.",
+    help="Applies to every file on this page. It also removes names, filters, file names, "
+    "dates and clock times.",
 )
-
-
-def shared() -> Study:
-    return with_codes(study)[0] if coded else study
-
-
-st.subheader("Report")
-edition: Edition = "teacher"
 group = session.own_class()
+edition: Edition = "teacher"
 with st.container(horizontal=True, vertical_alignment="bottom"):
     if not access.read_only():
         edition = widgets.kept(
@@ -51,32 +52,55 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             options,
             options.index(picked) if picked in options else 0,
             lambda name: students.EVERYONE if name is None else name,
+            placeholder=students.EVERYONE,
             width=240,
         )
-    widgets.download(
-        "Download the report",
-        lambda: report(shared(), edition, group),
-        "report.html",
-        type="primary",
-    )
-if access.read_only():
-    st.stop()
 
-st.subheader("Tables and study")
-if group is not None:
-    text.lines([f"The tables name the students of {group} alone. The study file holds everyone."])
-with st.container(horizontal=True):
-    widgets.download(
-        "CSV tables", lambda: zip_bytes(csv_files(study_tables(shared(), group))), "tables.zip"
+
+def offer(label: str, name: str, make: Callable[..., bytes | str], **more: Any) -> None:
+    """A download whose name says whether it has real ids. `make` takes a study and a class."""
+
+    def content() -> bytes | str:
+        if not coded:
+            return make(study, group)
+        safe, key = with_codes(study)
+        return make(safe, group and coded_group(study, safe, key, group))
+
+    stem, ending = name.split(".")
+    widgets.download(label, content, f"{stem}-{'coded' if coded else 'real-ids'}.{ending}", **more)
+
+
+def recipe_text() -> str:
+    return (with_codes(study)[0] if coded else study).recipe.to_toml()
+
+
+def key_table() -> bytes:
+    return xlsx_bytes({"codes": with_codes(study)[1]})
+
+
+# The browser hides the uncoded buttons as the switch moves, before the server has heard of it.
+with st.container(key="coded" if coded else "uncoded"):
+    st.subheader("Report")
+    offer("Download the report", "report.html", lambda s, g: report(s, edition, g), type="primary")
+    text.lines([left_out(study, edition, group)], quiet=True)
+    if access.read_only():
+        st.stop()
+    st.subheader("Tables and study")
+    if group is not None:
+        text.lines(
+            [f"The tables name the students of {group} alone. The study file holds everyone."]
+        )
+    with st.container(horizontal=True):
+        offer("Excel workbook", "tables.xlsx", lambda s, g: xlsx_bytes(study_tables(s, g)))
+        offer("CSV tables", "tables.zip", lambda s, g: zip_bytes(csv_files(study_tables(s, g))))
+        offer("Study file", "study.playlens", lambda s, _: study_bytes(s))
+        if study.levels:
+            widgets.download("Recipe", recipe_text, RECIPE_FILE)
+        if coded:
+            widgets.download("Key to the codes", key_table, "key-to-the-codes-real-ids.xlsx")
+    st.caption(
+        "Use the workbook in Excel, which turns a level such as 2-9 in a CSV file into a date."
     )
-    widgets.download(
-        "Excel workbook", lambda: xlsx_bytes(study_tables(shared(), group)), "tables.xlsx"
-    )
-    widgets.download("Study file", lambda: study_bytes(shared()), "study.playlens")
-    if study.levels:
-        widgets.download("Recipe", lambda: shared().recipe.to_toml(), RECIPE_FILE)
-    if coded:
-        widgets.download("Key to the codes", lambda: csv_bytes(with_codes(study)[1]), "codes.csv")
 if not study.levels:
     st.stop()
 st.caption("With the files that it names in one folder, this command repeats the analysis:")

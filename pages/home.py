@@ -3,9 +3,9 @@
 import streamlit as st
 
 from analytics.samples import SAMPLES
-from analytics.study import findings, open_study
-from analytics.study.workspace import Workspace
-from analytics.ui import access, analysis, session, text
+from analytics.study import open_study
+from analytics.ui import access, analysis, session, studies, text
+from analytics.workspace import Workspace
 
 st.title("Playlens")
 text.finding(
@@ -33,37 +33,10 @@ with own_side:
 
 if picked:
     analysis.open_sample(picked)
-    st.switch_page(session.page("transition_map"))
+    studies.go_to(session.own_workspace())
 if file:
-    session.switch_to(Workspace.holding(open_study(file)))
-    st.switch_page(session.page("transition_map"))
-
-
-def delete(found: Workspace) -> None:
-    if found == session.workspace():
-        session.switch_to(None)
-    found.delete()
-
-
-current = session.workspace()
-local = access.one_local_user()
-saved = Workspace.all() if local else [current] if current else []
-if saved:
-    st.subheader("Your studies" if local else "This study")
-    st.caption(
-        "Work is saved as you go."
-        + (not local) * " Bookmark this page: its address is the only key to the study."
-    )
-for found in saved:
-    name, when, actions = st.columns([3, 2, 2], vertical_alignment="center")
-    name.text(found.title + " (open)" * (found == current))
-    when.caption(f"{found.changed:%d %b %Y, %H:%M}")
-    with actions.container(horizontal=True):
-        if st.button("Open", key=f"open:{found.key}"):
-            session.switch_to(found)
-            st.switch_page(session.page("transition_map"))
-        with st.popover("Delete"):
-            st.write("This deletes the study and its uploaded files for good.")
-            st.button("Delete for good", f"delete:{found.key}", on_click=delete, args=(found,))
-if (study := session.study()) and study.levels:
-    text.lines([f"In the open study, {findings.study_finding(study)}"], quiet=True)
+    # The owner finds their copy again; a guest must not find another's.
+    content = file.getvalue() if access.is_owner() else None
+    studies.go_to(Workspace.holding(open_study(file), content))
+studies.saved()
+studies.bin_()

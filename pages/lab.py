@@ -4,23 +4,21 @@ import streamlit as st
 
 from analytics.charts.simulation import forecast_figure
 from analytics.simulation import Design, findings, forecast
-from analytics.ui import lab_design, lab_run, lab_views, session, text, widgets
+from analytics.ui import session, text, widgets
+from analytics.ui.lab import design as lab_design
+from analytics.ui.lab import run, views
 
 FORECAST_REPLICATES = 30
 
 
 def compare() -> None:
     design = lab_design.choose()
-    results = lab_run.results_of(design)
+    results = run.results_of(design)
     if results is None:
         return
     text.finding(findings.recovery_finding(results))
-    tabs = st.tabs(list(lab_views.VIEWS), key="lab:view", on_change="rerun")
-    for tab, view in zip(tabs, lab_views.VIEWS.values(), strict=True):
-        if tab.open:
-            with tab:
-                view(results)
-    lab_views.footer(results)
+    widgets.tabs(views.VIEWS, "lab:view", results)
+    views.footer(results)
 
 
 def my_data() -> None:
@@ -40,7 +38,7 @@ def my_data() -> None:
         return
     cells = session.memo("lab:level", used, lambda: forecast.level_cells(fit, used))
     algorithms = (*study.settings.algorithms, used.algorithm)
-    results = lab_run.results_of(Design(cells, algorithms, FORECAST_REPLICATES))
+    results = run.results_of(Design(cells, algorithms, FORECAST_REPLICATES))
     if results is None or not results.complete:
         st.caption("Simulates groups of several sizes that play as this level's clusters do.")
         return
@@ -53,7 +51,7 @@ def my_data() -> None:
         "variables to be independent within a cluster, so it cannot show that the clusters are "
         "real: the Validation page tests that."
     )
-    lab_views.footer(results)
+    views.footer(results)
 
 
 MODES = {"Compare algorithms": compare, "Can my data be clustered?": my_data}

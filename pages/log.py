@@ -6,27 +6,15 @@ from functools import partial
 import streamlit as st
 
 from analytics.logs import Question
-from analytics.ui import (
-    analysis,
-    log_check,
-    log_questions,
-    recipe_log,
-    recipe_state,
-    recipe_views,
-    session,
-    text,
-    widgets,
-)
+from analytics.ui import analysis, session, text, uploads, widgets
+from analytics.ui.recipe import check, questions, state, views
+from analytics.ui.recipe import log as recipe_log
 
 st.title("Log")
 lead = st.container()
-files = widgets.uploads(
-    "The log, and any side table or second file of events",
-    on_change=recipe_state.forget_removed_files,
-)
-st.session_state["uploaded names"] = [path.name for path in files]
+uploads.uploads("The log, and any side table or second file of events")
 
-reading = recipe_state.read()
+reading = state.read()
 if reading is None:
     with lead:
         text.finding(
@@ -42,9 +30,9 @@ log, attempts = reading.log, reading.attempts
 with st.container():
     if log and attempts:
         with lead:
-            text.finding(recipe_views.log_finding(log, attempts))
-        log_check.warnings(log)
-        log_check.one_student(log)
+            text.finding(views.log_finding(log, attempts))
+        check.warnings(log)
+        check.one_student(log)
         with st.container(horizontal=True, vertical_alignment="center"):
             analysis.analyze_button()
             st.page_link(
@@ -55,17 +43,15 @@ with st.container():
         text.lines((note for note in attempts.notes if note not in log.warnings), quiet=True)
     elif isinstance(reading.error, Question) and reading.error.choices:
         with lead:
-            log_questions.ask(reading.error, lambda choice: session.save_recipe(choice.recipe))
+            questions.ask(reading.error, lambda choice: session.save_recipe(choice.recipe))
             st.caption("If none is right, set the roles below.")
     else:
         st.error(text.md(reading.error))
         if log:
             st.page_link(session.page("variables"), label="Change the rules for variables")
-        elif session.own_workspace().recipe:
+        elif (latest := session.version()) and latest.recipe:
             about = "Forget the roles and answers that were set, as for another game's log."
-            st.button(
-                "Read the files afresh", help=about, on_click=session.save_recipe, args=(None,)
-            )
+            widgets.action("Read the files afresh", session.save_recipe, None, help=about)
 
 st.subheader("Roles")
 with st.container():
@@ -74,13 +60,13 @@ with st.container():
 
 def preview() -> None:
     if log and attempts:
-        recipe_views.events_view(log, attempts)
-    recipe_views.files_view(reading.files if reading else [])
+        views.events_view(log, attempts)
+    views.files_view(reading.files if reading else [])
 
 
 def rejected() -> None:
     if log:
-        recipe_views.rejected_view(log)
+        views.rejected_view(log)
     else:
         st.info("Rejected rows are listed once the log is read.")
 
@@ -97,8 +83,4 @@ sections: dict[str, Callable[[], None]] = {
     "Recipe": partial(recipe_log.recipe_editor, reading.recipe),
     "Settings": analysis.settings_form,
 }
-tabs = st.tabs(list(sections), key="log section", on_change="rerun")
-for tab, show in zip(tabs, sections.values(), strict=True):
-    if tab.open:
-        with tab:
-            show()
+widgets.tabs(sections, "log section")

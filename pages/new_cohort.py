@@ -6,13 +6,13 @@ from analytics.charts.validation import holdout_figure
 from analytics.logs import read_log
 from analytics.study import cohort_fit, score
 from analytics.study.scoring import fit_finding
-from analytics.study.workspace import Workspace
-from analytics.ui import analysis, session, text, widgets
+from analytics.ui import analysis, session, text, uploads, widgets
+from analytics.workspace import Workspace
 
 st.title("New cohort")
 study = analysis.require_study()
 lead = st.container()
-files = widgets.uploads("The new students' log, and any side table", "cohort")
+files = uploads.uploads("The new students' log, and any side table", "cohort")
 if not files:
     with lead:
         text.finding(
@@ -21,10 +21,7 @@ if not files:
         )
     st.stop()
 
-uploaded = session.own_workspace().fingerprint("cohort")
-scored = session.memo(
-    "scored", (study, uploaded), lambda: score(study, read_log(files, study.recipe))
-)
+scored = session.memo("scored", (study, files), lambda: score(study, read_log(files, study.recipe)))
 with lead:
     text.finding(fit_finding(scored))
     text.lines(scored.notes)

@@ -1,42 +1,48 @@
 """Patterns: which sequences of actions set strong groups and students apart."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from analytics.sequences import findings
-from analytics.ui import patterns_mirror, patterns_search, patterns_source, text
+from analytics.sequences import PatternStudy, findings
+from analytics.ui import further, text, widgets
+from analytics.ui.patterns import mirror, search, source
 
-MIRRORS = {
-    "Working styles": patterns_mirror.styles,
-    "For a learner": patterns_mirror.learner,
-    "For a group": patterns_mirror.group,
-    "For a facilitator": patterns_mirror.facilitator,
-    "For a coordinator": patterns_mirror.coordinator,
+
+def ask(lead: DeltaGenerator) -> None:
+    if chosen := source.choose(lead):
+        with choices:
+            settings = search.settings_form(chosen.activity, chosen.prefix)
+        with lead:
+            options = {"source": chosen.how, "settings": settings}
+            further.keep_current("patterns", "Looking for patterns", False, **options)
+
+
+def sequences(result: PatternStudy) -> None:
+    if len(result.patterns):
+        search.select_first(result)
+        search.ranking(result)
+        if cautions := findings.cautions(result):
+            with st.container(border=True):
+                st.markdown("**What this cannot show**")
+                text.lines(cautions)
+        search.occurrences(result)
+        search.all_patterns(result)
+
+
+VIEWS = {
+    "Sequences": sequences,
+    "Working styles": mirror.styles,
+    "For a learner": mirror.learner,
+    "For a group": mirror.group,
+    "For a facilitator": mirror.facilitator,
+    "For a coordinator": mirror.coordinator,
 }
 
 st.title("Patterns")
-source = patterns_source.choose()
-if source is None:
-    st.stop()
-activity, prefix = source
-
-search, *others = st.tabs(["Sequences", *MIRRORS], key="patterns:view", on_change="rerun")
-if search.open:
-    with search:
-        lead = st.container()
-        settings = patterns_search.settings_form(activity, prefix)
-        result = patterns_search.result_for(activity, settings)
-        with lead:
-            text.finding(findings.finding(result))
-            text.lines([findings.overview(result)], quiet=True)
-        if len(result.patterns):
-            patterns_search.ranking(result)
-            if cautions := findings.cautions(result):
-                with st.container(border=True):
-                    st.markdown("**What this cannot show**")
-                    text.lines(cautions)
-            patterns_search.occurrences(result)
-            patterns_search.all_patterns(result)
-for tab, show in zip(others, MIRRORS.values(), strict=True):
-    if tab.open:
-        with tab:
-            show(activity, prefix)
+top, choices = st.container(), st.container()
+with top:
+    result, lead = further.page("patterns", ask)
+with lead:
+    text.finding(findings.finding(result))
+    text.lines([findings.overview(result)], quiet=True)
+widgets.tabs(VIEWS, "patterns view", result)

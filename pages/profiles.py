@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from analytics.charts.theme import heatmap
 from analytics.strategies.transitions import retry_matrix
 from analytics.study import findings
-from analytics.ui import access, analysis, session, students, text, widgets
+from analytics.theme import heatmap
+from analytics.ui import analysis, naming, session, students, text, widgets
 
 st.title("Profiles")
 study = analysis.require_study()
@@ -15,38 +15,16 @@ with st.container(width=260):
 with lead:
     text.finding(findings.profiles_finding(study, level))
 
-
-@st.dialog("Rename this cluster")
-def rename(cluster: int) -> None:
-    own, labels = study.clustered[level].clusters[cluster - 1], list(study.cohort.bands)
-    form = st.form(f"name:{level}:{cluster}", border=False)
-    computed = study.clusters.at[(level, cluster), "name"]
-    name = form.text_input("Name", own.name, max_chars=80, placeholder=computed)
-    label = form.selectbox(
-        "Label",
-        labels,
-        labels.index(own.label) if own.label else None,
-        placeholder="By the label rules",
-        accept_new_options=True,
-    )
-    if form.form_submit_button("Save"):
-        # A dialog keeps the study of the last full run, which another tab may since have changed.
-        session.save((session.study() or study).rename(level, cluster, name, label or ""))
-        st.rerun()
-
-
 if level in study.clustered:
     clusters = study.clusters.loc[level].query("attempts > 0")
     with st.grid(3, min_column_width=270, border=True):
         for cluster in clusters.index:
             with st.container():
                 students.cluster_card(study, level, cluster)
-                key = f"rename:{cluster}"
-                if not access.read_only() and st.button(
-                    "Rename", key, icon=":material/edit:", type="tertiary"
-                ):
-                    rename(cluster)
+                naming.button(naming.cluster, cluster, study, level, cluster)
     st.caption(f"Grey ticks mark the rate over the whole level. {findings.TRUST}")
+
+naming.finish(study)
 
 cohort = session.cohort(study)
 retries = session.memo("retries", (cohort, level), lambda: retry_matrix(cohort, level))

@@ -4,17 +4,16 @@ from typing import Any
 
 import streamlit as st
 
-from analytics.charts import reliability as charts
-from analytics.charts.theme import heatmap
 from analytics.skills import findings
+from analytics.skills.charts import reliability as charts
 from analytics.skills.halves import balance
-from analytics.ui import reliability_inputs, skills_inputs, text, widgets
+from analytics.theme import heatmap
+from analytics.ui import further, text, widgets
+from analytics.ui.skills import parts
+from analytics.ui.skills.reliability import ask
 
 st.title("Reliability")
-result, lead = skills_inputs.with_inputs("reliability", reliability_inputs.current)
-if result is None:
-    st.stop()
-
+result, lead = further.page("reliability", ask)
 with lead:
     text.finding(findings.reliability_finding(result))
 widgets.chart(charts.overview_figure(result), alt="Each skill's reliability")
@@ -31,7 +30,7 @@ shown = [name for name in formats if not name.endswith("kappa") and name != "stu
 height: Any = "content" if len(overview) <= 20 else "auto"
 st.dataframe(overview[shown], height=height, hide_index=True, column_config=formats, placeholder="")
 st.caption(findings.overview_caption(result))
-skills_inputs.download("Download the table", overview, "reliability")
+parts.download("Download the table", overview, "reliability")
 
 st.subheader("A closer look")
 skills = list(result.by_skill)

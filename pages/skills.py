@@ -4,12 +4,13 @@ from typing import Any
 
 import streamlit as st
 
-from analytics.skills import findings
-from analytics.ui import session, skills_inputs, skills_network, skills_tracing, text, widgets
-from analytics.ui.skills_inputs import NETWORK, TRACING
+from analytics.ui import further, session, text, widgets
+from analytics.ui.skills import network, tracing
+from analytics.ui.skills.parts import NETWORK, TRACING
 
 st.title("Skills")
-has_results = session.evidence("proficiency") and not session.evidence("tracing")
+held = (study := session.study()) and study.evidence
+has_results = held and network.KIND in held and tracing.KIND not in held
 view = widgets.kept(
     st.segmented_control,
     "Evidence",
@@ -19,17 +20,9 @@ view = widgets.kept(
     required=True,
     label_visibility="collapsed",
 )
-part: Any = skills_tracing if view == TRACING else skills_network
-result, lead = skills_inputs.with_inputs(part.AREA, part.current)
-if result is None:
-    st.stop()
-
+part: Any = tracing if view == TRACING else network
+result, lead = further.page(part.KIND, part.ask)
 with lead:
-    sum_up = findings.tracing_finding if view == TRACING else findings.proficiency_finding
-    text.finding(sum_up(result))
-tabs = st.tabs(list(part.VIEWS), key=f"tabs:{part.AREA}", on_change="rerun")
-for tab, draw in zip(tabs, part.VIEWS.values(), strict=True):
-    if tab.open:
-        with tab:
-            draw(result)
+    text.finding(part.finding(result))
+widgets.tabs(part.VIEWS, f"tabs:{part.KIND}", result)
 text.lines(result.notes, quiet=True)

@@ -29,8 +29,4 @@ if session.own_class() is None:
     views |= {"Associations": strategies.associations} if study.strategies.k else {}
     views |= {"How many": strategies.chooser, "For a paper": strategies.journal}
 if views:
-    tabs = st.tabs(list(views), key="strategies view", on_change="rerun")
-    for tab, view in zip(tabs, views.values(), strict=True):
-        if tab.open:
-            with tab:
-                view(study)
+    widgets.tabs(views, "strategies view", study)

@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from analytics.charts.theme import heatmap
 from analytics.charts.transition_map import map_figure, overview_figure
 from analytics.strategies import transitions
 from analytics.strategies.callouts import callouts, lettered
 from analytics.study import findings
+from analytics.theme import heatmap
 from analytics.ui import analysis, map_parts, session, students, text, widgets
 
 st.title("Transition map")
@@ -88,7 +88,7 @@ if selected and st.session_state.pop("opened", False):
     map_parts.detail(study, maps[selected[0]], selected[1])
 
 if "detectors" in study.evidence:
-    from analytics.ui.detectors_map import beside_map  # its imports are slow
+    from analytics.ui.detectors.flags import beside_map  # its imports are slow
 
     beside_map(study, cohorts[0], columns[first : last + 1])
 

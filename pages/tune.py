@@ -1,7 +1,5 @@
 """Tune: fit and agreement on one level as k and theta move."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from analytics.charts import tuning
@@ -32,28 +30,33 @@ in_use = study.clustered[level].solution if level in study.clustered else None
 
 
 def use(choice: Override | None) -> None:
-    # A fragment keeps the study of the last full run, which another tab may since have changed.
-    session.save(override(session.study() or study, level, choice))
+    did = f"Change level {level}'s clusters"
+    session.edit_study(did, lambda latest: override(latest, level, choice))
     st.rerun()
 
 
 def rule_picker() -> None:
-    rule = rule_side.segmented_control(
+    widgets.bound(
+        rule_side.segmented_control,
         "Rule for all levels",
-        RULES,
-        default=study.settings.rule,
+        study.settings.rule,
+        lambda rule: st.session_state.update(rule=rule),
+        options=RULES,
         required=True,
         format_func=RULES.__getitem__,
         disabled=study.scored,
         help="Evidence picks k, then DBI and agreement pick the solution. The dissertation's rule "
         "takes the lowest DBI, at any k, that two algorithms agree on; it tends to a higher k.",
     )
-    if rule != study.settings.rule:
+    # The wish is taken out first, so that the rerun which Cancel causes does not find it again.
+    if rule := st.session_state.pop("rule", None):
         with widgets.working("Applying the rule") as progress:
-            changed = with_rule(study, rule, progress)
-        session.save(changed)
-        workspace = session.own_workspace()
-        workspace.save_settings(replace(workspace.settings, rule=rule))
+            session.edit(
+                "Change the rule",
+                lambda latest: latest.with_study(
+                    with_rule(latest.study or study, rule, progress)
+                ).with_settings(rule=rule),
+            )
         st.rerun()
 
 
@@ -129,8 +132,11 @@ if swept and swept.swept and swept.solutions:
 elif swept and swept.status == "skipped" and level not in study.forced and not study.scored:
     st.caption("You can lift the size limits for this level. Treat what comes out with care.")
     if st.button("Cluster it anyway"):
-        session.save(force(study, level))
+        session.edit_study(f"Cluster level {level}", lambda latest: force(latest, level))
         st.rerun()
+if level in study.forced and not study.scored and st.button("Put the size limits back"):
+    session.edit_study(f"Limit level {level}", lambda latest: force(latest, level, lifted=False))
+    st.rerun()
 if not study.scored and (folded := widgets.folded("Settings for all levels")):
     with folded:
         analysis.settings_form()

@@ -6,18 +6,11 @@ from functools import partial
 import streamlit as st
 
 from analytics.logs import Question
-from analytics.ui import (
-    analysis,
-    recipe_builder,
-    recipe_picks,
-    recipe_state,
-    recipe_views,
-    session,
-    text,
-)
+from analytics.ui import analysis, session, text, widgets
+from analytics.ui.recipe import builder, picks, state, views
 
 st.title("Variables")
-reading = recipe_state.read()
+reading = state.read()
 if reading is None:
     study = analysis.require_study()
     log, attempts, recipe = None, study.attempts, study.recipe
@@ -31,7 +24,7 @@ with st.container():
     if reading and reading.error:
         st.error(text.md(reading.error))
     else:
-        text.finding(recipe_picks.variables_finding(attempts))
+        text.finding(picks.variables_finding(attempts))
     if log is None:
         wish = "Mend it on the Log page" if reading else "Upload the log to change the variables"
         st.page_link(session.page("log"), label=wish, icon=":material/upload_file:")
@@ -40,16 +33,12 @@ with st.container():
 
 sections: dict[str, Callable[[], None]] = {}
 if attempts and attempts.variables:
-    sections["Pick"] = partial(recipe_picks.picker, attempts, recipe, editable=log is not None)
+    sections["Pick"] = partial(picks.picker, attempts, recipe, editable=log is not None)
 if log:
-    sections["Build"] = partial(recipe_builder.builder, log)
+    sections["Build"] = partial(builder.builder, log)
 if attempts and attempts.variables:
-    sections["Rates by level"] = partial(recipe_views.rates_view, attempts)
+    sections["Rates by level"] = partial(views.rates_view, attempts)
 if attempts:
-    sections["Labels"] = partial(recipe_picks.labels_editor, attempts, recipe)
+    sections["Labels"] = partial(picks.labels_editor, attempts, recipe)
 if sections:
-    tabs = st.tabs(list(sections), key="variables section", on_change="rerun")
-    for tab, show in zip(tabs, sections.values(), strict=True):
-        if tab.open:
-            with tab:
-                show()
+    widgets.tabs(sections, "variables section")

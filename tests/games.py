@@ -1,5 +1,7 @@
 """Small simulated logs."""
 
+from functools import reduce
+
 import numpy as np
 import pandas as pd
 
@@ -72,3 +74,16 @@ def rule_kappa(study, truth, column="strategy"):
     """Kappa with the planted rules on first attempts, with one matching for the whole game."""
     first = with_truth(study, truth).query("attempt == 1").dropna(subset="rule")
     return pl.kappa(first["rule"], first[column])
+
+
+def holding(**evidence):
+    """A study of further analyses alone."""
+    return reduce(lambda study, pair: study.with_evidence(*pair), evidence.items(), pl.Study())
+
+
+def upload(workspace, name, content, area="log"):
+    """Add a file, given as a table or as text, as the pages do once they have checked it."""
+    text = content.to_csv(index=False) if isinstance(content, pd.DataFrame) else content
+    path = workspace.store(area, name, text.encode(), workspace.head.uploads(area))
+    workspace.edit(f"Add {name}", lambda latest: latest.with_upload(area, path))
+    return path

@@ -8,8 +8,8 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 import analytics as pl
-from analytics.study.workspace import Workspace
 from analytics.ui import access, map_parts, widgets
+from analytics.workspace import Workspace
 from tests import games
 from tests.strategy_games import play
 
@@ -17,11 +17,23 @@ ROOT = Path(__file__).parents[1]
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
 
 
-def opened(study, page):
+def at(workspace):
     app = AppTest.from_file(str(ROOT / "tests/harness.py"), default_timeout=300)
-    if study:
-        app.query_params["study"] = Workspace.holding(study).key
-    return visit(app.run(), page)
+    if workspace:
+        app.query_params["study"] = workspace.key
+    return app.run()
+
+
+def opened(study, page):
+    return visit(at(study and Workspace.holding(study)), page)
+
+
+def saved(app):
+    return Workspace(app.session_state["key"]).head.study
+
+
+def click(app, label):
+    return next(button for button in app.button if button.label == label).click().run()
 
 
 def visit(app, page):
@@ -71,11 +83,11 @@ def test_every_page_and_report(kind, small, monkeypatch):
 def test_a_new_setting_marks_results_stale_until_analyzed_again(small):
     app = opened(small.rename("1-1", 1, "Kept"), "profiles")
     workspace = Workspace(app.session_state["key"])
-    workspace.save_settings(pl.Settings(k_max=4))
+    workspace.edit("Set", lambda latest: latest.with_settings(k_max=4))
     assert "the settings changed" in app.run().warning[0].value
     next(button for button in app.button if button.label == "Analyze again").click().run()
     assert not app.warning
-    study = pl.open_study(workspace.study_path)
+    study = saved(app)
     assert (study.settings.k_max, study.clusters["name"].iloc[0]) == (4, "Kept")
 
 
@@ -90,7 +102,7 @@ def test_among_very_many_students_an_id_to_follow_is_typed(small, monkeypatch):
 
 
 @pytest.mark.parametrize("local", [True, False])
-def test_other_studies_are_listed_only_for_one_local_user(small, monkeypatch, local):
-    monkeypatch.setattr(access, "one_local_user", lambda: local)
+def test_other_studies_are_listed_only_for_the_owner(small, monkeypatch, local):
+    monkeypatch.setattr(access, "is_owner", lambda: local)
     Workspace.holding(small)
     assert ("Open" in [button.label for button in opened(None, "home").button]) is local

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analytics.charts.theme import (
+from analytics.charts.tuning import k_axis, k_band
+from analytics.strategies.review import title
+from analytics.theme import (
     GREY,
     INK,
     Trace,
@@ -17,8 +19,6 @@ from analytics.charts.theme import (
     plain,
     series_style,
 )
-from analytics.charts.tuning import k_axis, k_band
-from analytics.strategies.review import title
 
 MOST_LEVELS = 300
 

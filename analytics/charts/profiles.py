@@ -4,7 +4,8 @@ import numpy as np
 import plotly.graph_objects as go
 from natsort import natsorted
 
-from analytics.charts.theme import (
+from analytics.strategies.profiles import Profile, number_format
+from analytics.theme import (
     GREY,
     INK,
     PALE,
@@ -16,7 +17,6 @@ from analytics.charts.theme import (
     named_axis,
     plain,
 )
-from analytics.strategies.profiles import Profile, number_format
 
 MOST_BARS = 12
 SEEN = 0.02

@@ -6,7 +6,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analytics.charts.theme import (
+from analytics.charts.tuning import algorithm_style, k_axis, k_band
+from analytics.simulation.questions import EVIDENCE, FACTORS, GOOD, title
+from analytics.simulation.results import CEILING, Results
+from analytics.theme import (
     ACCENT,
     GREY,
     INK,
@@ -19,9 +22,6 @@ from analytics.charts.theme import (
     named_axis,
     plain,
 )
-from analytics.charts.tuning import algorithm_style, k_axis, k_band
-from analytics.simulation.questions import EVIDENCE, FACTORS, GOOD, title
-from analytics.simulation.results import CEILING, Results
 
 _KAPPA = {"range": [-0.05, 1.05], "dtick": 0.2}
 _VERDICTS = {

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analytics.charts.theme import (
+from analytics.charts.tuning import k_band
+from analytics.strategies.transitions import Paths, sequences
+from analytics.theme import (
     ACCENT,
     GREY,
     INK,
@@ -19,8 +21,6 @@ from analytics.charts.theme import (
     strategy_colour,
     strategy_colours,
 )
-from analytics.charts.tuning import k_band
-from analytics.strategies.transitions import Paths, sequences
 from analytics.wording import p_text
 
 MOST_ROWS, MOST_NAMED, MOST_COLUMNS = 1200, 60, 400

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analytics.charts.theme import (
+from analytics.strategies.cohort import Cohort
+from analytics.strategies.help import level_results
+from analytics.theme import (
     GREY,
     TONES,
     Trace,
@@ -16,8 +18,6 @@ from analytics.charts.theme import (
     named_axis,
     plain,
 )
-from analytics.strategies.cohort import Cohort
-from analytics.strategies.help import level_results
 from analytics.wording import count, level_words
 
 RESULTS = (

@@ -7,7 +7,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analytics.charts.theme import (
+from analytics.recipe.labels import SKIPPED, STOPPED
+from analytics.strategies.callouts import Callout
+from analytics.strategies.help import result_words
+from analytics.strategies.transitions import Paths, TransitionMap
+from analytics.theme import (
     ACCENT,
     GREY,
     INK,
@@ -22,10 +26,6 @@ from analytics.charts.theme import (
     series_style,
     strategy_colours,
 )
-from analytics.recipe.labels import SKIPPED, STOPPED
-from analytics.strategies.callouts import Callout
-from analytics.strategies.help import result_words
-from analytics.strategies.transitions import Paths, TransitionMap
 from analytics.wording import count
 
 HEIGHT, HEADER, GAP, NODE_WIDTH = 560, 22, 3, 0.32

@@ -6,7 +6,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analytics.charts.theme import (
+from analytics.clustering import ALGORITHMS
+from analytics.strategies.choosing import evidence_k
+from analytics.strategies.results import LevelFit, Solution
+from analytics.strategies.review import kappa_matrix, title
+from analytics.theme import (
     ACCENT,
     GREY,
     INK,
@@ -18,10 +22,6 @@ from analytics.charts.theme import (
     heatmap,
     series_style,
 )
-from analytics.clustering import ALGORITHMS
-from analytics.strategies.choosing import evidence_k
-from analytics.strategies.results import LevelFit, Solution
-from analytics.strategies.review import kappa_matrix, title
 
 _RINGS = (
     {"symbol": "diamond-open", "size": 24, "color": GREY},

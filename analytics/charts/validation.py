@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from analytics.charts.theme import (
+from analytics.theme import (
     GREY,
     axis,
     cluster_colour,

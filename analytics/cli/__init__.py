@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from analytics import __version__
-from analytics.cli import analyze, detect, logs, patterns, simulate, skills, studies
+from analytics.cli import analyze, further, logs, simulate, studies
 from analytics.errors import InputError
 
-COMMANDS = (logs, analyze, studies, simulate, skills, patterns, detect)
+COMMANDS = (logs, analyze, studies, further, simulate)
 """Modules whose `register(commands)` adds subcommands, each with a `run` default."""
 
 

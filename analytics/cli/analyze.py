@@ -1,7 +1,7 @@
 """Commands that make a study: analyze and score."""
 
 import argparse
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +10,13 @@ from analytics.cli.common import (
     add_workers,
     check_out,
     command,
+    save_over,
     say,
     show_progress,
+    study_at,
 )
-from analytics.cli.logs import ROLES, add_log, read
+from analytics.cli.logs import add_log, read
+from analytics.contract.command import ROLES
 from analytics.errors import InputError
 from analytics.wording import listing
 
@@ -59,7 +62,7 @@ def parse_settings(pairs: list[str]) -> dict[str, Any]:
 
 def analyze(arguments: argparse.Namespace) -> None:
     """cluster every level of a log (or, again, of a study) and save a study"""
-    from analytics.study import analyze, findings, open_study
+    from analytics.study import Study, analyze, findings, open_study
     from analytics.tasks import on_scheduler
 
     check_out(arguments.out, [*arguments.log, arguments.recipe])
@@ -74,11 +77,14 @@ def analyze(arguments: argparse.Namespace) -> None:
     else:
         source = read(arguments, like and like.recipe)
         notes = source.notes
+    if not like and not isinstance(source, Study) and (old := study_at(arguments.out)):
+        # The user's own work carries over, but not the settings: the command says what those are.
+        like = replace(old, settings=Study().settings)
     with on_scheduler(arguments.scheduler):
         study = analyze(source, like=like, jobs=arguments.jobs, progress=show_progress, **changes)
-    study.save(arguments.out)
+    saved = save_over(study, arguments.out)
     all_notes = dict.fromkeys([*notes, *study.attempts.notes, *study.notes])
-    say(*all_notes, findings.study_finding(study), f"Saved {arguments.out}")
+    say(*all_notes, findings.study_finding(study), *saved)
 
 
 def score(arguments: argparse.Namespace) -> None:
@@ -90,5 +96,5 @@ def score(arguments: argparse.Namespace) -> None:
     check_out(arguments.out, [arguments.study, *arguments.log])
     study = open_study(arguments.study)
     scored = score(study, read_log(arguments.log, study.recipe))
-    scored.save(arguments.out)
-    say(*scored.attempts.notes, *scored.notes, fit_finding(scored), f"Saved {arguments.out}")
+    saved = save_over(scored, arguments.out)
+    say(*scored.attempts.notes, *scored.notes, fit_finding(scored), *saved)

@@ -5,27 +5,26 @@ import json
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from analytics.contract.command import positive
 from analytics.errors import Caution, InputError
+from analytics.wording import listing
+
+if TYPE_CHECKING:
+    from analytics.study import Study
 
 Commands = Any
 """What `ArgumentParser.add_subparsers` returns; argparse keeps its class private."""
 
 
 def command(
-    commands: Commands, name: str, run: Callable[[argparse.Namespace], None]
+    commands: Commands, name: str, run: Callable[[argparse.Namespace], None], about: str | None = ""
 ) -> argparse.ArgumentParser:
-    """Add a subcommand, described by the docstring of `run`."""
-    parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
+    """Add a subcommand, described by `about` or else by the docstring of `run`."""
+    parser = commands.add_parser(name, help=about or run.__doc__, description=about or run.__doc__)
     parser.set_defaults(run=run)
     return parser
-
-
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"must be a whole number from 1, not {text!r}")
-    return int(text)
 
 
 def add_workers(parser: argparse.ArgumentParser) -> None:
@@ -41,14 +40,32 @@ def check_out(out: Path, inputs: Iterable[Path | None]) -> None:
         raise InputError(f"Cannot write {out}. Give --out a file name in a folder that exists.")
 
 
-def check_results_kept(out: Path, base: Path | None, *replaced: str) -> None:
-    """Refuse to save an analysis over a study that holds other work, unless adding to one."""
-    from analytics.study import open_study
+def study_at(out: Path) -> "Study | None":
+    """The study that saving to `out` would replace. One from a newer Playlens is refused."""
+    from analytics.study.archive import RefusedError, open_study
 
-    if base is None and out.is_file() and out.stat().st_size:
-        held = open_study(out)
-        if held.levels or set(held.evidence) - set(replaced):
-            raise InputError(f"{out} holds other results. To keep them, add --study {out}.")
+    try:
+        return open_study(out)
+    except RefusedError:
+        raise
+    except InputError:
+        return None
+
+
+def save_over(study: "Study", out: Path) -> list[str]:
+    """Save a study with the names and results of any that is there. Return what to say."""
+    from analytics.study.analysis import carried_over
+
+    if old := study_at(out):
+        study = carried_over(old, study)
+    study.save(out)
+    stale = [
+        f"“{result.name}” ({result.kind}) is out of date: {listing(changes)} changed."
+        for result in study.results
+        if (changes := study.stale(result))
+    ]
+    waiting = [f"Kept for when their groups return: {listing(study.waiting_names)}."]
+    return [*stale, *waiting * bool(study.waiting_names), f"Saved {out}"]
 
 
 def say(*lines: object) -> None:

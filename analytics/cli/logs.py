@@ -10,9 +10,8 @@ from analytics.cli.common import (
     say,
     say_json,
 )
+from analytics.contract.command import ROLES, add_roles
 from analytics.wording import count, listing
-
-ROLES = ("student", "level", "attempt", "action", "time", "outcome", "group")
 
 
 def register(commands: Commands) -> None:
@@ -26,27 +25,7 @@ def register(commands: Commands) -> None:
 
 def add_log(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("log", type=Path, nargs="+", metavar="LOG", help="logs and side tables")
-    roles = parser.add_argument_group("roles", "Whatever is not given is proposed.")
-    roles.add_argument("--recipe", type=Path, metavar="FILE.toml")
-    for role in ROLES:
-        about = "repeat it for a role that spans columns" if role == ROLES[0] else None
-        roles.add_argument(f"--{role}", action="append", metavar="COLUMN", help=about)
-    add_answers(roles)
-
-
-def add_answers(parser: Any) -> None:
-    """Add `--choose`, whose pairs `dict` turns into the answers for `read_log`."""
-    about = "settle a question that the reader asks, as it suggests; may be repeated"
-    parser.add_argument(
-        "--choose", type=_answer, action="append", default=[], metavar="TOPIC=CHOICE", help=about
-    )
-
-
-def _answer(text: str) -> tuple[str, str]:
-    topic, equals, key = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"must be like dates=day-first, not {text!r}")
-    return topic, key
+    add_roles(parser)
 
 
 def read(arguments: argparse.Namespace, recipe: Any = None) -> Any:

@@ -11,12 +11,12 @@ from analytics.cli.common import (
     Commands,
     add_workers,
     command,
-    positive,
     say,
     say_json,
     show_progress,
 )
 from analytics.clustering import ALGORITHMS
+from analytics.contract.command import positive
 from analytics.errors import InputError
 from analytics.paths import write_files
 

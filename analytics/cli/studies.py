@@ -4,10 +4,13 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from analytics.cli.common import Commands, check_out, command, positive, say
+from analytics.cli.common import Commands, check_out, command, say
+from analytics.contract.command import positive
 from analytics.errors import InputError
 from analytics.paths import write_atomically, write_files
 from analytics.wording import listing
+
+_SYSTEM_FILES = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 def register(commands: Commands) -> None:
@@ -36,13 +39,17 @@ def _add_study(parser: argparse.ArgumentParser, out: str) -> None:
     parser.add_argument("--class", dest="group", metavar="NAME", help="this class only")
 
 
-def _open(arguments: argparse.Namespace) -> Any:
+def _open(arguments: argparse.Namespace) -> tuple[Any, str | None]:
+    """The study and the class to show, under codes if those are asked for."""
     from analytics.study import findings, open_study, with_codes
+    from analytics.study.privacy import coded_group
 
-    study = open_study(arguments.study)
-    if study.outdated:
-        say(findings.OUTDATED)
-    return with_codes(study)[0] if arguments.codes else study
+    study, group = open_study(arguments.study), arguments.group
+    say(*findings.cautions(study))
+    if not arguments.codes:
+        return study, group
+    coded, key = with_codes(study)
+    return coded, group and coded_group(study, coded, key, group)
 
 
 def export(arguments: argparse.Namespace) -> None:
@@ -54,8 +61,8 @@ def export(arguments: argparse.Namespace) -> None:
 
     if arguments.with_study and arguments.group is not None:
         raise InputError("The study file holds every class. Leave out --with-study or --class.")
-    study = _open(arguments)
-    tables = study_tables(study, arguments.group)
+    study, group = _open(arguments)
+    tables = study_tables(study, group)
     files = csv_files(tables)
     if study.levels and arguments.group is None:
         files[RECIPE_FILE] = study.recipe.to_toml().encode()
@@ -66,7 +73,8 @@ def export(arguments: argparse.Namespace) -> None:
         if arguments.out.is_dir():
             check_out(arguments.out / "study.playlens", [arguments.study])
         files["study.playlens"] = study_bytes(study)
-    if arguments.codes and (others := {p.name for p in arguments.out.glob("*")} - files.keys()):
+    others = {path.name for path in arguments.out.glob("*")} - files.keys() - _SYSTEM_FILES
+    if arguments.codes and others:
         raise InputError(
             f"{arguments.out} also holds {listing(sorted(others))}, which may have real ids. "
             "With --codes, choose an empty folder."
@@ -80,7 +88,8 @@ def report(arguments: argparse.Namespace) -> None:
     from analytics.export.report import report
 
     check_out(arguments.out, [arguments.study])
-    page = report(_open(arguments), arguments.edition, arguments.group)
+    study, group = _open(arguments)
+    page = report(study, arguments.edition, group)
     write_atomically(arguments.out, page.encode())
     say(f"Wrote {arguments.out}")
 

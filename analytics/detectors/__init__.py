@@ -1,19 +1,6 @@
 """Detectors of states such as boredom, learned from observed clips of a log."""
 
-from analytics.detectors.actions import Fields
-from analytics.detectors.clips import Clips, read_clips
-from analytics.detectors.detection import apply_detectors, detect
-from analytics.detectors.observations import observed_clips
-from analytics.detectors.results import Detection, Detector, Options
+import lazy_loader
 
-__all__ = [
-    "Clips",
-    "Detection",
-    "Detector",
-    "Fields",
-    "Options",
-    "apply_detectors",
-    "detect",
-    "observed_clips",
-    "read_clips",
-]
+# The names in __init__.pyi load on first use, so that a command's help loads nothing heavy.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -156,5 +156,4 @@ class Detection:
 
 
 def flag_column(label: str) -> str:
-    # The brackets keep a label such as "good_student" from reading as a column of ids.
     return f"flagged ({label})"

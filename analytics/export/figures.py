@@ -7,7 +7,6 @@ import plotly.graph_objects as go
 
 from analytics.charts import strategies as charts
 from analytics.charts.agreement import confirmation_figure
-from analytics.charts.theme import heatmap
 from analytics.charts.transition_map import map_figure, overview_figure
 from analytics.charts.validation import holdout_figure
 from analytics.strategies.callouts import callouts
@@ -15,6 +14,7 @@ from analytics.strategies.transitions import label_matrix, paths, readable_map
 from analytics.study import Study, cohort_fit
 from analytics.study.agreement import confirmation
 from analytics.study.strategies import fits_table, moves_table
+from analytics.theme import heatmap
 
 
 def study_figures(study: Study) -> dict[str, Callable[[], go.Figure]]:

@@ -10,8 +10,8 @@ from jinja2 import Environment, PackageLoader
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
-from analytics.charts.theme import CONFIG
-from analytics.export.sections import Block, Chooser, Code, Section
+from analytics.contract.sections import Block, Chooser, Code, Section
+from analytics.theme import CONFIG
 
 _KINDS = {
     str: "text",

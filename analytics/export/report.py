@@ -1,16 +1,17 @@
 """The report: one offline HTML file, in a teacher's or a reviewer's edition."""
 
 from collections.abc import Iterator
-from importlib import import_module
+from dataclasses import replace
 
 import pandas as pd
 
+from analytics import registry
 from analytics.charts.profiles import profile_figure
 from analytics.charts.students import grid_figure
-from analytics.charts.theme import heatmap
 from analytics.charts.transition_map import map_figure, overview_figure
 from analytics.charts.tuning import dbi_figure, kappa_figure
 from analytics.charts.validation import holdout_figure
+from analytics.contract.sections import Block, Chooser, Code, Edition, Panel, Section
 from analytics.errors import InputError
 from analytics.export.figures import agreement_glance
 from analytics.export.html import render
@@ -21,7 +22,6 @@ from analytics.export.methods import (
     rule_words,
     settings_table,
 )
-from analytics.export.sections import Block, Chooser, Code, Edition, Panel, Section
 from analytics.export.strategies import strategy_sections
 from analytics.export.tables import levels_shown
 from analytics.strategies.callouts import callouts, lettered
@@ -37,7 +37,9 @@ from analytics.strategies.transitions import (
 )
 from analytics.study import Study, cohort_fit, findings
 from analytics.study.agreement import confirmation, confirmation_finding
+from analytics.study.results import Result
 from analytics.study.scoring import fit_finding
+from analytics.theme import heatmap
 from analytics.wording import count
 
 MOST_MAPS, GRID_STUDENTS, MOST_GRIDS, MOST_ROWS = 10, 40, 5, 300
@@ -56,15 +58,33 @@ def report(study: Study, edition: Edition = "teacher", group: str | None = None)
             [*shared, *_review(study)] if edition == "reviewer" else [_class(cohort), *shared]
         )
     # Other evidence is about everyone, so one class's report leaves it out.
-    for name, result in study.evidence.items() if group is None else ():
-        sections += import_module(f"{__package__}.{name}").sections(result, edition)
+    for result in study.results if group is None else ():
+        sections += [] if study.stale(result) else _further(study, result, edition)
     if study.levels:
         sections.append(_methods(study, group) if edition == "reviewer" else _how(study))
-    if study.outdated:
-        sections.insert(0, Section("Analyze again", findings.OUTDATED))
+    if cautions := findings.cautions(study if group is None else replace(study, results=())):
+        sections.insert(0, Section("Out of date", cautions[0], tuple(cautions[1:])))
     about = f"{edition.capitalize()}'s report" + (f" for {group}" if group is not None else "")
     # A file can be named after a student of another class.
     return render(study.title if group is None else study.recipe.name or "Study", about, sections)
+
+
+def left_out(study: Study, edition: Edition, group: str | None) -> str:
+    """What a report does not hold."""
+    parts = ["the checks of the method, which the reviewer's edition has"] * (edition == "teacher")
+    parts += ["who to see first and the small groups"] * (edition == "reviewer")
+    if group is not None:
+        kinds = dict.fromkeys(registry.analysis(r.kind).title.lower() for r in study.results)
+        parts += ["the students of other classes", *kinds]
+    parts += ["each child's own attempts"] * bool(study.levels)
+    return f"This report leaves out {'; '.join(parts)}."
+
+
+def _further(study: Study, result: Result, edition: Edition) -> list[Section]:
+    several = sum(other.kind == result.kind for other in study.results) > 1
+    ending = f": {result.name}" * several + " (simulated data)" * result.simulated
+    sections = registry.analysis(result.kind).sections(result.value, edition)
+    return [replace(section, title=section.title + ending) for section in sections]
 
 
 def _maps(study: Study, cohort: Cohort, group: str | None) -> Iterator[Section]:

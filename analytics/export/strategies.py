@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from analytics.charts import strategies as charts
 from analytics.charts.profiles import profile_figure
-from analytics.charts.theme import strategy_colour
-from analytics.export.sections import Block, Chooser, Edition, Panel, Section
+from analytics.contract.sections import Block, Chooser, Edition, Panel, Section
 from analytics.lasting.describing import is_marked
 from analytics.strategies.cohort import Cohort
 from analytics.strategies.transitions import paths
 from analytics.study import Study, strategies
+from analytics.theme import strategy_colour
 
 
 def strategy_sections(study: Study, cohort: Cohort, edition: Edition) -> Iterator[Section]:

@@ -1,10 +1,11 @@
 """A study as plain tables."""
 
-from importlib import import_module
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 
+from analytics import registry
 from analytics.strategies.choosing import passed_over
 from analytics.strategies.cohort import Cohort
 from analytics.strategies.help import level_results, needs_help
@@ -12,12 +13,13 @@ from analytics.strategies.review import agreement_rows, same, title
 from analytics.strategies.transitions import flow_table, paths
 from analytics.study import Study, cohort_fit, strategies
 from analytics.study.agreement import confirmation
+from analytics.study.results import Result
 
 ASSIGNMENT_COLUMNS = ["student", "level", "attempt", "cluster", "label", "outcome", "holdout"]
 
 
 def study_tables(study: Study, group: str | None = None) -> dict[str, pd.DataFrame]:
-    """Every table, by file name. Each kind of evidence adds those of `export/<name>.py`.
+    """Every table, by file name. Each further analysis adds its own, unless it is stale.
 
     With `group`, the tables about students hold that class alone. Those about levels and clusters
     describe the whole study and name nobody, and the further analyses are left out.
@@ -25,9 +27,32 @@ def study_tables(study: Study, group: str | None = None) -> dict[str, pd.DataFra
     if group is not None:
         return _main_tables(study, study.cohort.in_group(group))
     tables = _main_tables(study, study.cohort) if study.levels else {}
-    for name, result in study.evidence.items():
-        tables |= import_module(f"{__package__}.{name}").tables(result)
-    return tables
+    listed = results_table(study)
+    for result, suffix in _suffixes(study).items():
+        own = {} if study.stale(result) else registry.analysis(result.kind).tables(result.value)
+        tables |= {name + suffix: table for name, table in own.items()}
+    return tables | ({"results": listed} if study.results or study.pending else {})
+
+
+def _suffixes(study: Study) -> dict[Result, str]:
+    """A kind's latest result has the plain table names, and earlier ones _2, _3 and so on."""
+    seen, found = Counter[str](), {}
+    for result in study.results[::-1]:
+        seen[result.kind] += 1
+        found[result] = f"_{seen[result.kind]}" * (seen[result.kind] > 1)
+    return {result: found[result] for result in study.results}
+
+
+def results_table(study: Study) -> pd.DataFrame:
+    """What the study holds. `stale` says what has changed since each result was made."""
+    rows = [("main", study.title, study.simulated, ", ".join(study.stale()), "")] * bool(
+        study.levels
+    )
+    for result, suffix in _suffixes(study).items():
+        stale = ", ".join(study.stale(result))
+        tables = "left out" if stale else f"{result.kind}*{suffix}"
+        rows.append((result.kind, result.name, result.simulated, stale, tables))
+    return pd.DataFrame(rows, columns=["kind", "name", "simulated", "stale", "tables"])
 
 
 def _main_tables(study: Study, cohort: Cohort) -> dict[str, pd.DataFrame]:

@@ -1,7 +1,7 @@
 """The recipe: everything needed to turn one game's log into coded attempts."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -86,6 +86,33 @@ class Recipe(Part):
     def to_toml(self) -> str:
         """Return the recipe as TOML, without the keys that have their default value."""
         return toml.dumps({"version": self.version, **self.model_dump(exclude_defaults=True)})
+
+    def is_student(self, columns: Sequence[str]) -> bool:
+        """Whether `columns` are those of the student role."""
+        own = [name.casefold() for name in self.roles.student or ()]
+        return bool(own) and [name.casefold() for name in columns] == own
+
+    @property
+    def student_filters(self) -> tuple[Filter, ...]:
+        """The filters that leave out whole students."""
+        return tuple(
+            rule
+            for rule in self.filters
+            if rule.do.endswith("students") or all(self.is_student(t.column) for t in rule.when)
+        )
+
+    def filters_for(
+        self, student: Sequence[str], has: Callable[[Sequence[str]], bool]
+    ) -> tuple[Filter, ...]:
+        """The `student_filters` that another table `has` the columns for, given its `student`."""
+        found = []
+        for rule in self.student_filters:
+            tests = [
+                t.replace(column=student) if self.is_student(t.column) else t for t in rule.when
+            ]
+            if all(test.column and has(test.column) for test in tests):
+                found.append(rule.replace(when=tests))
+        return tuple(found)
 
     def with_roles(self, **roles: str | Sequence[str] | None) -> Self:
         """Return a copy with some roles changed. None leaves a role alone; `[]` removes it.

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from natsort import natsorted
 
-from analytics.coding import code
 from analytics.errors import InputError
 from analytics.logs import Log, Proposal, Question, parse_numbers, read_log
 from analytics.logs.column import Column, combine, fold_case
@@ -26,7 +25,6 @@ from analytics.logs.values import MISSING, among
 from analytics.logs.variables import detail_columns
 from analytics.recipe import Recipe
 from analytics.sequences import tickets
-from analytics.sequences.naming import Ids, renamed
 from analytics.sequences.traits import GROUP, column_traits, outcome_trait, study_traits
 from analytics.wording import count, listing
 
@@ -57,11 +55,6 @@ class Activity:
     links: pd.DataFrame
     columns: dict[str, str]
     notes: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        # Replacing ids with codes leaves plain text.
-        if self.events["student"].dtype != "category":
-            object.__setattr__(self, "events", self.events.astype({"student": "category"}))
 
     def codes(self, name: str) -> np.ndarray:
         return self.events[name].cat.codes.to_numpy().astype(np.int64)
@@ -118,16 +111,6 @@ def read_events(
     return read_log(sources, recipe, answers, **roles | {"level": []})
 
 
-def is_log_of(log: Log, attempts: pd.DataFrame) -> bool:
-    """Whether a study's table of attempts is, row for row, this log's."""
-    own = log.events.groupby("attempt_id").agg(
-        student=("student", "first"), level=("level", "first"), events=("action", "size")
-    )
-    return len(own) == len(attempts) and all(
-        np.array_equal(own[name].to_numpy(), attempts[name].to_numpy()) for name in own
-    )
-
-
 def activity_of(
     log: Log, assignments: pd.DataFrame | None = None, **team: str | Sequence[str] | None
 ) -> Activity:
@@ -180,15 +163,10 @@ def activity_of(
     rows, moment = _in_order(events, log, rows)
 
     traits = column_traits(log, events, taken={*columns.values(), *details})
-    ids = Ids(log.events["student"].cat.categories)
-    if naming := [name for name, own in traits.items() if ids.named_in(own.categories)]:
-        notes.append(f"Columns that name students cannot be compared: {listing(naming)}.")
-        traits = {name: own for name, own in traits.items() if name not in naming}
     if assignments is not None:
         traits = study_traits(assignments, events["attempt"].to_numpy()) | traits
     if roles.outcome:
-        outcome = (code(log).table if assignments is None else assignments)["outcome"]
-        traits = outcome_trait(outcome.to_numpy()[events["attempt"]]) | traits
+        traits = outcome_trait(log.outcomes[events["attempt"]]) | traits
     if len(events["group"].cat.categories) > 1:
         traits[GROUP] = events["group"].array
     events = events.iloc[rows].reset_index(drop=True)
@@ -196,12 +174,6 @@ def activity_of(
     for name in events.select_dtypes("category"):
         events[name] = events[name].cat.remove_unused_categories()
     links = tickets.links(events, refers.take(rows))
-    personal = ids.resources(events["resource"].unique())
-    for frame in (events, links):
-        frame["resource"] = renamed(frame["resource"], personal)
-    if personal := ids.actions(events["action"].unique()):
-        events["action"] = renamed(events["action"], personal)
-        notes.append("Students' ids within actions were replaced with numbers.")
     kept = {name: values[rows].remove_unused_categories() for name, values in traits.items()}
     kept = {name: values for name, values in kept.items() if len(values.categories) > 1}
     return Activity(events, pd.DataFrame(kept, index=events.index), links, columns, tuple(notes))

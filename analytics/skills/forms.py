@@ -12,6 +12,7 @@ from analytics.logs import Table
 from analytics.logs.files import Source
 from analytics.logs.profile import Profile, words
 from analytics.logs.table import name_key
+from analytics.recipe import Recipe
 from analytics.skills.consistency import improper
 from analytics.skills.reading import Rows, nearest, numbers, place, texts
 from analytics.skills.states import MARGIN, SPELLINGS, STATES, modes
@@ -67,10 +68,12 @@ def form_columns(table: Table) -> dict[str, dict[str, tuple[str, str]]]:
     return skills
 
 
-def per_student(source: Source, student: str | None) -> tuple[Table, list[str], tuple[str, ...]]:
+def per_student(
+    source: Source, student: str | None, study: Recipe | None = None
+) -> tuple[Table, list[str], tuple[str, ...]]:
     """Read a table with one row for each student: its rows, their students, and notes."""
-    read = Rows(source, {"student": student})
-    rows = read.in_order([])
+    read = Rows(source, {"student": student}, study=study, ordered_by=())
+    rows = read.in_order()
     table, ids = read.table.take(rows), read.student.take(rows).series()
     for row in np.flatnonzero(ids.duplicated())[:1]:
         raise InputError(

@@ -9,10 +9,8 @@ import numpy as np
 import pandas as pd
 
 from analytics.errors import InputError
-from analytics.logs import AmbiguousDates, Table, parse_numbers, read_table
+from analytics.logs import AmbiguousDates, Table, parse_numbers, read_log, read_table
 from analytics.logs.column import Column, fold_case
-from analytics.logs.copies import repeated_across_files
-from analytics.logs.events import students_of, times_of
 from analytics.logs.files import Source
 from analytics.logs.furniture import REPEATED_HEADER, SECOND_HEADER, TOTALS
 from analytics.logs.notes import Report
@@ -95,20 +93,44 @@ def nearest(word: str, known: Iterable[str]) -> str:
 
 
 class Rows:
-    """A table of students' rows, read as the main job reads them. `keep` marks the usable ones."""
+    """A table of students' rows, read by `read_log`: by student, and then as played.
 
-    def __init__(self, source: Source, columns: Columns | None = None) -> None:
+    `study` is the recipe of the study that this belongs to, whose filters on students apply.
+    `ordered_by` lists the roles that order a student's rows, weightiest first. `keep` marks the
+    usable rows.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        columns: Columns | None = None,
+        dates: str | None = None,
+        study: Recipe | None = None,
+        ordered_by: Sequence[str] = ("time", "order"),
+    ) -> None:
         self.table = read_table(source).unfolded
         self.given = {r: self.table.need(n, f"the {r}") for r, n in (columns or {}).items() if n}
         given = Roles.model_validate({r: (n,) for r, n in self.given.items() if r in ROLES})
         # How dates are written does not change which columns are proposed.
         self.roles = Proposer(self.table, given, recipe=Recipe(roles=given, dates="day-first"))
-        self.report, self.keep = Report(), np.ones(len(self.table), bool)
-        names = self.roles.columns("student")
-        if not names or any(doubt.topic == "student" for doubt in self.roles.doubts):
+        student = self.roles.columns("student")
+        if not student or any(doubt.topic == "student" for doubt in self.roles.doubts):
             raise self._missing("student", "clearly holds students' ids")
-        self.student = students_of(self.table, names, self.keep, self.report)
-        self.used = {"student": " + ".join(names)}
+        self.used = {"student": " + ".join(student)}
+        if time := self.roles.columns("time") if "time" in ordered_by else ():
+            self.used["time"] = " + ".join(time)
+        counters = [self.find(role, like=role) for role in ordered_by if role != "time"]
+        roles = dict.fromkeys(ROLES, ()) | {"student": student, "time": time}
+        roles["order"] = tuple(filter(None, counters))[:1]
+        filters = study.filters_for(student, self.table.has) if study else ()
+        recipe = Recipe(variables=(), short_names=False, filters=filters).replace(dates=dates)
+        try:
+            self.log = read_log(self.table, recipe, None, **roles)
+        except AmbiguousDates as error:
+            hint = "On the command line, say which with --dates."
+            raise InputError(f"{error.text} Say which under Columns.", hint) from None
+        self.table, self.student = self.log.table, Column.of(self.log.events["student"]).tidy()
+        self.report, self.keep = Report(), np.ones(len(self.table), bool)
 
     def _missing(self, role: str, what: str) -> InputError:
         return InputError(
@@ -132,49 +154,20 @@ class Rows:
             raise self._missing(role, f"looks like the {role}")
         return merged(self.table.column(name))
 
-    def clocks(self, dates: str | None, also: str = "") -> list[np.ndarray]:
-        """What orders a student's rows, weightiest first: the time, a counter, the role `also`."""
-        found = []
-        if names := self.roles.columns("time"):
-            self.used["time"] = " + ".join(names)
-            try:
-                found.append(times_of(self.table, names, dates, self.keep, self.report))
-            except AmbiguousDates as error:
-                if not error.topic:
-                    raise
-                hint = "On the command line, say which with --dates."
-                raise InputError(f"{error} Say which under Columns.", hint) from None
-            copies = repeated_across_files(self.table, self.student, found[0])
-            self.report.reject(self.table, self.keep, copies, "a copy of a row in another file")
-        for role in filter(None, ("order", also)):
-            if name := self.find(role, like=role):
-                column = self.table.column(name)
-                ranks = natural_ranks(column)[column.codes]
-                found.append(np.where(column.filled, ranks, np.nan))
-        student = self.student.codes
-        for i, clock in enumerate(found):
-            if np.isnan(clock).any():
-                filled = pd.Series(clock).groupby(student).ffill().groupby(student).bfill()
-                found[i] = filled.fillna(0).to_numpy()
-        return found
-
-    def in_order(self, clocks: list[np.ndarray]) -> np.ndarray:
-        """The kept rows by student, then as played. Ties follow the file, whichever way it runs."""
+    def in_order(self) -> np.ndarray:
+        """The kept rows, with the students in natural order."""
         if not self.keep.any():
             raise InputError(f"{self.table.name} has no row to use. {' '.join(self.notes())}")
-        student = natural_ranks(self.student)[self.student.codes]
         rows = np.flatnonzero(self.keep)
-        rows = rows[np.argsort(student[rows], kind="stable")]
-        if clocks:
-            steps = np.diff(clocks[0][rows])[np.diff(student[rows]) == 0]
-            rows = rows[::-1] if (steps < 0).sum() > 3 * (steps > 0).sum() else rows
-        return rows[np.lexsort([by[rows] for by in (*clocks[::-1], student)])]
+        return rows[
+            np.argsort(natural_ranks(self.student)[self.student.codes[rows]], kind="stable")
+        ]
 
     def notes(self) -> tuple[str, ...]:
         """What was read and left out. These are stored, so they name no student and no file."""
         used = ", ".join(f'{role} "{name}"' for role, name in self.used.items())
         notes = [f"Columns read: {used}."]
-        rejected = pd.concat([self.table.rejected, *self.report.rejected])
+        rejected = pd.concat([self.log.rejected, *self.report.rejected])
         for reason, lines in rejected.groupby("reason")["line"]:
             first = f"the first is line {lines.min():,}"
             notes.append(f"Left out {count(len(lines), 'row')}: {reason} ({first}).")
@@ -183,5 +176,6 @@ class Rows:
                 f"{count(len(twins), 'student id')} differing from another only in case counted "
                 "as other students. If they are not, correct the file."
             )
+        notes += [note for note in self.log.notes if note.startswith("Filter ")]
         own = (note.replace(f"{self.table.name}: the", "The") for note in self.report.notes)
         return (*notes, *own)

@@ -3,13 +3,13 @@
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from analytics.errors import InputError
 from analytics.logs.files import Source
+from analytics.recipe import Recipe
 from analytics.skills.consistency import doubled, expected_table, split_half, table_kappa
 from analytics.skills.forms import (
     FORM_COLUMNS,
@@ -112,13 +112,17 @@ class Reliability:
         return replace(self, scores=scores, unmatched=unmatched)
 
     def with_tests(
-        self, tests: Source, criteria: Criteria | None = None, student: str | None = None
+        self,
+        tests: Source,
+        criteria: Criteria | None = None,
+        student: str | None = None,
+        study: Recipe | None = None,
     ) -> "Reliability":
         """Add outside tests from a table with a row for each student.
 
         Columns are matched to skills by name, except for the skills in `criteria`.
         """
-        table, students, notes = per_student(tests, student)
+        table, students, notes = per_student(tests, student, study)
         names, values = read_tests(table, students, list(self.by_skill), criteria)
         own, theirs = set(self.scores["student"]), set(students)
         if not own & theirs:
@@ -158,9 +162,11 @@ def verdict(reliability: float, lowest: float, students: int) -> str:
     return RELIABLE if reliability >= FOR_STUDENTS else GROUPS_ONLY
 
 
-def compare_forms(forms: Source, halves: bool = True, student: str | None = None) -> Reliability:
+def compare_forms(
+    forms: Source, halves: bool = True, student: str | None = None, study: Recipe | None = None
+) -> Reliability:
     """Compare Form A and B scores. Unless they are `halves`, each form is a whole test."""
-    table, students, notes = per_student(forms, student)
+    table, students, notes = per_student(forms, student, study)
     scores = read_forms(table, students)
     whole = (scores["score_a"] + scores["score_b"]) / 2
     return Reliability(scores.assign(game=whole), halves, notes=notes)
@@ -198,21 +204,13 @@ def compare_halves(proficiency: Proficiency, progress: Progress | None = None) -
     )
 
 
-def with_proficiency(evidence: dict[str, Any], proficiency: Proficiency) -> dict[str, Any]:
-    """A study's evidence with new skill scores, and no reliability left over from the old ones.
-
-    It is computed again, with the same tests if the skills are the same.
-    """
-    old, judged = evidence.get("proficiency"), evidence.get("reliability")
-    evidence = {**evidence, "proficiency": proficiency}
-    if not (old and judged and np.array_equal(judged.scores["game"], old.scores["eap"])):
-        return evidence
-    try:
-        again = compare_halves(proficiency)
-    except InputError:
-        return {name: result for name, result in evidence.items() if name != "reliability"}
-    if judged.criteria is not None and old.network.skills == proficiency.network.skills:
-        tests = judged.scores[["student", "skill", *TESTS]]
-        scores = again.scores.merge(tests, "left", ["student", "skill"])
-        again = replace(again, scores=scores, criteria=judged.criteria, unmatched=judged.unmatched)
-    return {**evidence, "reliability": again}
+def compared_again(old: Reliability, proficiency: Proficiency) -> Reliability:
+    """Compare the halves of new skill scores, with the old tests if the skills are the same."""
+    again = compare_halves(proficiency)
+    if old.criteria is None or list(old.by_skill) != list(again.by_skill):
+        return again
+    scores = again.scores.merge(
+        old.scores[["student", "skill", *TESTS]], "left", ["student", "skill"]
+    )
+    unmatched = old.unmatched[old.unmatched["student"].isin(scores["student"])]
+    return replace(again, scores=scores, criteria=old.criteria, unmatched=unmatched)

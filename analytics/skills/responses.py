@@ -12,6 +12,7 @@ from analytics.errors import InputError
 from analytics.logs.column import Column, combine
 from analytics.logs.files import Source
 from analytics.logs.values import MISSING, among
+from analytics.recipe import Recipe
 from analytics.skills.reading import ID, Columns, Rows, key, merged, named
 from analytics.skills.wide import one_row_each
 from analytics.wording import count
@@ -74,6 +75,7 @@ def read_responses(
     test_users: Iterable[str] = (),
     columns: Columns | None = None,
     dates: str | None = None,
+    study: Recipe | None = None,
 ) -> Responses:
     """Read a log with a row for each prompt (P) and response (R), or with both on one row.
 
@@ -81,7 +83,8 @@ def read_responses(
 
     `columns` may name the student, game, type, prompt, response and time.
     """
-    read = Rows(log if (columns or {}).get("response") else one_row_each(log), columns)
+    rows_of = log if (columns or {}).get("response") else one_row_each(log)
+    read = Rows(rows_of, columns, dates, study)
     table, notes = read.table, list[str]()
     listed = {key(user) for user in test_users}
     testing = np.array([key(student) in listed for student in read.student.texts], bool)
@@ -101,7 +104,7 @@ def read_responses(
     parts = [name for name in (named(table, f"session{ID}"), game_name) if name and game_name]
     played = combine([table.column(name) for name in parts]) if parts else blank
 
-    order = read.in_order(read.clocks(dates))
+    order = read.in_order()
     both = read.student.codes[order].astype(np.int64) * len(played.values) + played.codes[order]
     game = pd.factorize(both)[0]
     by_game = np.argsort(game, kind="stable")

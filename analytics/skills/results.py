@@ -1,7 +1,7 @@
 """From a table of level results to one ordered outcome per student and level."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from analytics.logs.events import check_names
 from analytics.logs.files import Source
 from analytics.logs.segment import natural_ranks
 from analytics.logs.values import FORMULA_ERRORS, MISSING, NO, YES, among, match_keys
+from analytics.recipe import Recipe
 from analytics.skills.reading import ID, Columns, Rows, merged, place
 from analytics.skills.wide import one_row_each
 from analytics.wording import count, listing
@@ -38,6 +39,7 @@ class Results:
     outcomes: tuple[str, ...]
     levels: tuple[str, ...]
     notes: tuple[str, ...] = ()
+    from_attempts: bool = False
 
 
 def read_results(
@@ -46,6 +48,7 @@ def read_results(
     replay: str = "first",
     columns: Columns | None = None,
     dates: str | None = None,
+    study: Recipe | None = None,
 ) -> Results:
     """Read a row for each try at a level, keeping a student's first, best or last result there.
 
@@ -54,14 +57,14 @@ def read_results(
     """
     if replay not in REPLAYS:
         raise InputError(f"replay must be {listing(REPLAYS, joiner='or')}, not {replay!r}.")
-    read = Rows(source if (columns or {}).get("outcome") else one_row_each(source), columns)
+    rows_of = source if (columns or {}).get("outcome") else one_row_each(source)
+    read = Rows(rows_of, columns, dates, study, ("time", "order", "attempt"))
     level = read.need("level", *LEVEL, like="level")
     check_names(Column.of([]), level, read.report)
     read.report.reject(read.table, read.keep, ~level.filled, "no level")
     outcome, names, notes = _ranked(read, read.need("outcome", *OUTCOME, like="outcome"), outcomes)
     read.report.reject(read.table, read.keep, outcome < 0, "no outcome")
-    clocks = read.clocks(dates, also="attempt")
-    order = read.in_order(clocks)
+    order, clocks = read.in_order(), read.log.recipe.roles.time or read.log.recipe.roles.order
     rows = pd.DataFrame(
         {
             "student": read.student.take(order).categorical(),
@@ -72,7 +75,7 @@ def read_results(
     pair = ["student", "level"]
     first = ~rows.duplicated(pair).to_numpy()
     met = rows[first].assign(
-        clock=clocks[0][order][first] if clocks else 0,
+        clock=read.log.events["step"].to_numpy()[order][first],
         natural=natural_ranks(level)[level.codes[order][first]],
     )
     met["clock"] = met.groupby("student")["clock"].rank(pct=True) if clocks else 0
@@ -97,7 +100,7 @@ def attempt_results(assignments: pd.DataFrame, replay: str = "first") -> Results
         outcome=assignments["outcome"].map({1.0: "solved", 0.0: "unsolved"}),
         order=np.arange(len(assignments)),
     )
-    return read_results(table, replay=replay)
+    return replace(read_results(table, replay=replay), from_attempts=True)
 
 
 def _ranked(

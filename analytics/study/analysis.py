@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from importlib.metadata import version
 from itertools import chain
 from operator import attrgetter, call
@@ -31,7 +31,7 @@ from analytics.strategies.settings import Settings
 from analytics.strategies.sweep import fit_level, pattern_index
 from analytics.strategies.trust import judge, place
 from analytics.study.model import Override, Study
-from analytics.study.names import STRATEGIES
+from analytics.study.names import STRATEGIES, with_name
 from analytics.tasks import Progress, run_tasks
 from analytics.wording import count, listing
 
@@ -55,7 +55,7 @@ def analyze(
     """
     if isinstance(log, Study):
         like = like or log
-        study = Study(log.recipe, attempts=log.attempts, sources=log.sources, evidence=log.evidence)
+        study = Study(log.recipe, attempts=log.attempts, sources=log.sources, results=log.results)
     else:
         study = Study(log.recipe, attempts=code(log), sources=log.files)
     like = like or Study()
@@ -119,6 +119,14 @@ def with_strategies(study: Study, k: int) -> Study:
         )
     study = replace(study, settings=replace(study.settings, strategies=k))
     return replace(study, strategies=find_strategies(_game(study))).named([STRATEGIES])
+
+
+def carried_over(old: Study, new: Study) -> Study:
+    """`new`, with the names and the further results of a study that it takes the place of."""
+    kept = new if new.levels or not old.levels else old
+    names = reduce(with_name, new.names, old.names)
+    merged = replace(kept, names=names, results=old.results).named()
+    return reduce(Study.adding, new.results, merged)
 
 
 def level_settings(study: Study, level: str) -> Settings:

@@ -12,13 +12,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from analytics import __version__
+from analytics import __version__, registry
 from analytics.errors import InputError
 from analytics.paths import write_atomically
 from analytics.study import format_1
 from analytics.study.codec import Decoder, Encoder
-from analytics.study.evidence import EVIDENCE, evidence_type
 from analytics.study.model import Study
+from analytics.study.results import Result
 
 FORMAT = 2
 MOST_BYTES = 2 << 30
@@ -32,8 +32,8 @@ def study_bytes(study: Study) -> bytes:
     encoder = Encoder()
     documents = {
         "manifest": {"format": FORMAT, "playlens": __version__},
-        "study": encoder.encode(replace(study, evidence={})),
-        "evidence": encoder.encode(study.evidence),
+        "study": encoder.encode(replace(study, results=())),
+        "evidence": encoder.encode(study.results),
     }
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -58,7 +58,7 @@ def open_study(source: str | Path | BinaryIO) -> Study:
     try:
         with zipfile.ZipFile(source) as archive:
             return _read(archive, name)
-    except _RefusedError:
+    except RefusedError:
         raise
     except (*_DAMAGE, *_MISMATCH) as error:
         raise InputError(
@@ -67,20 +67,22 @@ def open_study(source: str | Path | BinaryIO) -> Study:
         ) from error
 
 
-class _RefusedError(InputError):
+class RefusedError(InputError):
     """A whole file that this version will not open."""
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> Study:
-    too_large = _RefusedError(f"{name} unpacks to more than a study can hold. Use a smaller study.")
+    too_large = RefusedError(f"{name} unpacks to more than a study can hold. Use a smaller study.")
     if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
         raise too_large
     manifest = json.loads(archive.read("manifest.json"))
-    newer = _RefusedError(f"{name} was saved by a newer Playlens. Upgrade Playlens to open it.")
+    newer = RefusedError(f"{name} was saved by a newer Playlens. Upgrade Playlens to open it.")
     if manifest["format"] > FORMAT:
         raise newer
-    evidence = json.loads(archive.read("evidence.json"))
-    if not evidence.keys() <= EVIDENCE.keys():
+    evidence, upgraded = json.loads(archive.read("evidence.json")), manifest["format"] == 1
+    if upgraded:
+        evidence = [{"kind": kind, "name": "", "value": value} for kind, value in evidence.items()]
+    if any(result["kind"] not in registry.KINDS for result in evidence):
         raise newer
 
     def table(member: str) -> pa.Table:
@@ -91,12 +93,14 @@ def _read(archive: zipfile.ZipFile, name: str) -> Study:
 
     decoder = Decoder(table)
     document = json.loads(archive.read("study.json"))
-    upgraded = manifest["format"] == 1
     study = format_1.upgraded(document, decoder) if upgraded else decoder.decode(Study, document)
     _check(study)
-    for kind, document in evidence.items():
-        study = study.with_evidence(kind, decoder.decode(evidence_type(kind), document))
-    return study
+    results = []
+    for result in evidence:
+        value = decoder.decode(registry.analysis(result["kind"]).result, result["value"])
+        results.append(decoder.decode(Result, result | {"value": value}))
+    study = replace(study, results=tuple(results))
+    return format_1.with_origins(study) if upgraded else study
 
 
 def _check(study: Study) -> None:

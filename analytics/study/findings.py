@@ -1,9 +1,11 @@
 """The sentence that each page and report section leads with."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
+from analytics import registry
 from analytics.strategies.choosing import independent, passed_over
 from analytics.strategies.cohort import Cohort
 from analytics.strategies.labels import NO_OUTCOME
@@ -35,6 +37,20 @@ _STATUS = {
     "no agreement": "on which the methods disagree",
     "not clustered": "left unclustered by choice",
 }
+
+
+def out_of_date(changes: Sequence[str]) -> str:
+    return f"These results are out of date: {listing(changes)} changed after they were made."
+
+
+def cautions(study: Study) -> list[str]:
+    """What anyone who gets a study's report or tables must be told first."""
+    said = [OUTDATED] * study.outdated + [out_of_date(study.pending)] * bool(study.pending)
+    for result in study.results:
+        if changes := study.stale(result):
+            title = f"{registry.analysis(result.kind).title} (“{result.name}”)"
+            said.append(f"{title} is left out until it is run again: {listing(changes)} changed.")
+    return said
 
 
 def study_finding(study: Study) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from analytics import registry
 from analytics.clustering import ALGORITHMS
 from analytics.coding.attempts import Events, Kind, Tally, Variable
 from analytics.lasting.results import Strategies
@@ -16,9 +17,11 @@ from analytics.strategies.clusters import LevelClusters
 from analytics.strategies.families import Family
 from analytics.study.codec import Decoder
 from analytics.study.model import Study
+from analytics.study.results import LABELS, LOG, RESULT, Result
 
 Document = dict[str, Any]
 _NO_STRATEGIES = "This study was made before strategies were. Analyze it again to look for them."
+_ATTEMPTS_READ = 'Columns read: student "student", level "level", outcome "outcome", order "order".'
 _STAND_INS = {"rock": "ward", "latent": "gaussian"}
 
 
@@ -42,12 +45,35 @@ def upgraded(study: Document, decoder: Decoder) -> Study:
     with_gaps = {variables[j].name for j in values.indices[np.isnan(values.data)]}
     for fit in study["fits"].values():
         _upgrade_fit(fit, study["settings"]["algorithms"], with_gaps, decoder)
+    del study["evidence"]
     shelved = decoder.decode(dict[str, LevelClusters], study.pop("shelved"))
     found = decoder.decode(Study, study | {"telling": telling(recipe.labels)})
     # Format 1 kept names on the clusters in use, and on those that an override had displaced.
     displaced = replace(found, clustered=shelved).with_names_in_use().names
     names = (*displaced, *found.with_names_in_use().names)
     return replace(found, names=names, strategies=Strategies(_NO_STRATEGIES))
+
+
+def with_origins(study: Study) -> Study:
+    """Name the further results, and work out which were made from the study's own attempts."""
+    students, found = set(study.attempts.students.index), []
+    for result in study.results:
+        value, keys = result.value, []
+        if result.kind == "tracing" and value.responses.from_labels:
+            keys = [LOG, LABELS]
+        elif result.kind == "proficiency" and _ATTEMPTS_READ in value.results.notes:
+            value = replace(value, results=replace(value.results, from_attempts=True))
+            keys = [LOG]
+        elif result.kind == "reliability" and (scores := study.evidence.get("proficiency")):
+            keys = [f"{RESULT}:proficiency"] * value.scores["game"].equals(scores.scores["eap"])
+        elif result.kind == "detectors" and value.fields:
+            keys = [LOG] * (set(value.applied["student"]) <= students)
+        made_from = {key: study.own_prints[key] for key in keys if key in study.own_prints}
+        simulated = result.kind == "detectors" and value.simulated
+        simulated = simulated or (LOG in made_from and study.simulated)
+        name = registry.analysis(result.kind).name(value)
+        found.append(Result(result.kind, name, value, made_from, simulated))
+    return replace(study, results=tuple(found))
 
 
 def _variable(

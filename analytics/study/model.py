@@ -4,20 +4,23 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+import analytics.study.results as results
+from analytics import registry
 from analytics.coding.attempts import Attempts, Events
 from analytics.errors import InputError
+from analytics.fingerprints import digest
 from analytics.lasting import describing
-from analytics.lasting.results import Strategies, Strategy
+from analytics.lasting.results import Strategies
 from analytics.lasting.summary import strategy_columns, strategy_rows
 from analytics.recipe import Recipe
 from analytics.recipe.labels import SKIPPED, STOPPED, Tone
-from analytics.strategies.clusters import NO_CLUSTER, Cluster, LevelClusters
+from analytics.strategies.clusters import NO_CLUSTER, LevelClusters
 from analytics.strategies.cohort import Cohort
 from analytics.strategies.criteria import mean_intervals
 from analytics.strategies.help import level_norms
@@ -26,9 +29,10 @@ from analytics.strategies.profiles import Profile, profile
 from analytics.strategies.results import LevelFit
 from analytics.strategies.settings import Settings
 from analytics.study.names import STRATEGIES, Name, attempt_keys, names_for, with_name
+from analytics.study.results import Prints, Result
+from analytics.wording import level_words, listing
 
 CLUSTER_COLUMNS = ["name", "summary", "trust", "doubts", "stability", "agreement", "set_label"]
-Group = TypeVar("Group", bound=Cluster | Strategy)
 
 
 @dataclass(frozen=True)
@@ -42,11 +46,6 @@ class Override:
 
 def _given(text: str | None, old: str) -> str:
     return old if text is None else text.strip()
-
-
-def _changed(groups: tuple[Group, ...], place: int, words: dict[str, Any]) -> tuple[Group, ...]:
-    changed: Any = groups[place]
-    return (*groups[:place], replace(changed, **words), *groups[place + 1 :])
 
 
 def _no_attempts() -> Attempts:
@@ -66,7 +65,10 @@ class Study:
     that the log now lacks. `left_out` gives the reason for each variable that the training attempts
     showed to be unfit, and `telling` the variables that the label rules went by at the time. A
     `scored` study holds new students, all of them holdout, under another study's frozen clusters.
-    `evidence` holds the results of the other analyses by name; a study may have those alone.
+
+    `results` are those of further analyses, the latest last; a study may have those alone. Where
+    its files or drafts have changed since it was saved, `pending` says what the main results lag
+    behind, and `present` has the fingerprints of the inputs as they now are.
     """
 
     recipe: Recipe = field(default_factory=Recipe)
@@ -86,7 +88,9 @@ class Study:
     notes: tuple[str, ...] = ()
     left_out: dict[str, str] = field(default_factory=dict)
     telling: tuple[tuple[str, ...], ...] = ()
-    evidence: dict[str, Any] = field(default_factory=dict)
+    results: tuple[Result, ...] = ()
+    pending: tuple[str, ...] = ()
+    present: Prints = field(default_factory=dict)
 
     @property
     def levels(self) -> tuple[str, ...]:
@@ -94,7 +98,14 @@ class Study:
 
     @property
     def title(self) -> str:
+        if self.results and not self.levels:
+            kinds = (registry.analysis(result.kind).title for result in self.results)
+            return self.recipe.name or listing(dict.fromkeys(kinds))
         return self.recipe.name or (self.sources[0] if self.sources else "Study")
+
+    @property
+    def simulated(self) -> bool:
+        return results.is_simulated([*self.sources, self.recipe.name])
 
     def save(self, path: str | Path) -> None:
         """Write the study as one `.playlens` file. A failed save leaves the old file whole."""
@@ -102,24 +113,60 @@ class Study:
 
         save_study(self, path)
 
-    def with_evidence(self, name: str, result: object) -> "Study":
-        return replace(self, evidence={**self.evidence, name: result})
+    @property
+    def evidence(self) -> dict[str, Any]:
+        """The value of each kind's latest result."""
+        return {result.kind: result.value for result in self.results}
+
+    def latest(self, kind: str) -> Result | None:
+        return next((result for result in self.results[::-1] if result.kind == kind), None)
+
+    def with_evidence(self, kind: str, value: object, name: str = "") -> "Study":
+        """Add what a further analysis gave. It replaces only a result of the same name."""
+        if kind not in registry.KINDS or not isinstance(value, registry.analysis(kind).result):
+            raise InputError(f"A study holds the results of {listing(registry.KINDS, 20)} only.")
+        return self.adding(Result(kind, name or registry.analysis(kind).name(value), value))
+
+    def adding(self, result: Result) -> "Study":
+        return replace(self, results=results.placed(self.results, result))
+
+    def with_result_named(self, kind: str, name: str, new: str | None) -> "Study":
+        """Rename a result, or with None remove it."""
+        names = [result.name for result in self.results if result.kind == kind]
+        if name not in names:
+            raise InputError(f"The study has no result “{name}” of that kind.")
+        if new is not None and (not new.strip() or (new.strip() in names and new.strip() != name)):
+            raise InputError("Give the result a name that no other of its kind has.")
+        kept = [r for r in self.results if new is not None or (r.kind, r.name) != (kind, name)]
+        renamed = {(kind, name): (new or "").strip()}
+        named = (replace(r, name=renamed.get((r.kind, r.name), r.name)) for r in kept)
+        return replace(self, results=tuple(named))
+
+    def stale(self, result: Result | None = None) -> list[str]:
+        """What has changed since a result was made, or with None the main results, in words."""
+        return results.changes(result.made_from, self.prints) if result else list(self.pending)
+
+    @property
+    def prints(self) -> Prints:
+        return self.own_prints | self.present
+
+    @cached_property
+    def own_prints(self) -> Prints:
+        """The fingerprints of what further analyses can take from the study itself."""
+        prints = {results.FILTERS: results.filters_print(self.recipe)}
+        if self.levels:
+            prints[results.LOG] = results.play_print(self.attempts.table)
+            prints[results.LABELS] = digest(self.assignments[["cluster", "label"]])
+        for kind, value in self.evidence.items():
+            if fingerprint := registry.analysis(kind).fingerprint:
+                prints[f"{results.RESULT}:{kind}"] = fingerprint(value)
+        return prints
 
     def rename(
         self, level: str, cluster: int, name: str | None = None, label: str | None = None
     ) -> "Study":
         """Name or relabel a cluster (numbered from 1). Empty text restores the computed one."""
-        if (level, cluster) not in self.clusters.index:
-            raise InputError(f"Level {level!r} has no cluster {cluster}.")
-        if label and label.strip() in (SKIPPED, STOPPED):
-            raise InputError(f"The map keeps “{label}” for absent students. Pick another label.")
-        found = self.clustered[level]
-        old, keys = found.clusters[cluster - 1], attempt_keys(self.attempts, level)
-        words = {"name": _given(name, old.name), "label": _given(label, old.label)}
-        names = with_name(self.names, level, keys, found.members == cluster - 1, **words)
-        clusters = _changed(found.clusters, cluster - 1, words)
-        clustered = {**self.clustered, level: replace(found, clusters=clusters)}
-        return replace(self, clustered=clustered, names=names)
+        return self.with_name(self.cluster_name(level, cluster, name, label))
 
     def rename_strategy(
         self, strategy: int, name: str | None = None, note: str | None = None
@@ -128,23 +175,36 @@ class Study:
 
         Empty text restores the computed name, or the recipe's note.
         """
+        return self.with_name(self.strategy_name(strategy, name, note))
+
+    def cluster_name(
+        self, level: str, cluster: int, name: str | None = None, label: str | None = None
+    ) -> Name:
+        """A name for the attempts of a cluster, which `with_name` can give to any study of them."""
+        found = self.clustered.get(level)
+        if found is None or cluster not in range(1, len(found.clusters) + 1):
+            raise InputError(f"Level {level!r} has no cluster {cluster}.")
+        if label and label.strip() in (SKIPPED, STOPPED):
+            raise InputError(f"The map keeps “{label}” for absent students. Pick another label.")
+        old, inside = found.clusters[cluster - 1], found.members == cluster - 1
+        words = {"name": _given(name, old.name), "label": _given(label, old.label)}
+        return Name.of(level, attempt_keys(self.attempts, level), inside, **words)
+
+    def strategy_name(
+        self, strategy: int, name: str | None = None, note: str | None = None
+    ) -> Name:
         if strategy not in self.strategy_table.index:
             raise InputError(f"The study has no strategy {strategy}.")
         taken = (*self.strategy_table["name"].drop(strategy), SKIPPED, STOPPED)
         if name and name.strip() in taken:
             raise InputError(f"The map already has a band called “{name}”. Pick another name.")
-        old, keys = (
-            self.strategies.strategies[strategy - 1],
-            attempt_keys(self.attempts, STRATEGIES),
-        )
+        old, inside = self.strategies.strategies[strategy - 1], self.strategy_labels == strategy - 1
         words = {"name": _given(name, old.name), "note": _given(note, old.note)}
-        inside = self.strategy_labels == strategy - 1
-        strategies = _changed(self.strategies.strategies, strategy - 1, words)
-        return replace(
-            self,
-            strategies=replace(self.strategies, strategies=strategies),
-            names=with_name(self.names, STRATEGIES, keys, inside, **words),
-        )
+        return Name.of(STRATEGIES, attempt_keys(self.attempts, STRATEGIES), inside, **words)
+
+    def with_name(self, name: Name) -> "Study":
+        """Give a name to its group, now if the study has it, or else whenever it returns."""
+        return replace(self, names=with_name(self.names, name)).named([name.level])
 
     def named(self, levels: Iterable[str] | None = None) -> "Study":
         """The study with `names` put on its groups: those of some levels, or all and strategies."""
@@ -166,19 +226,15 @@ class Study:
 
     def with_names_in_use(self) -> "Study":
         """The study with `names` made afresh from those that its groups now carry."""
-        study = replace(self, names=())
-        for level, found in self.clustered.items():
-            for number, cluster in enumerate(found.clusters, 1):
-                if cluster.name or cluster.label:
-                    keys, inside = attempt_keys(self.attempts, level), found.members == number - 1
-                    words = {"name": cluster.name, "label": cluster.label}
-                    study = replace(
-                        study, names=with_name(study.names, level, keys, inside, **words)
-                    )
-        for number, strategy in enumerate(self.strategies.strategies, 1):
-            if strategy.name or strategy.note:
-                study = study.rename_strategy(number)
-        return study
+        given = [
+            self.cluster_name(level, number)
+            for level, found in self.clustered.items()
+            for number, own in enumerate(found.clusters, 1)
+            if own.name or own.label
+        ]
+        strategies = enumerate(self.strategies.strategies, 1)
+        given += [self.strategy_name(number) for number, own in strategies if own.name or own.note]
+        return replace(self, names=tuple(given))
 
     @property
     def waiting_names(self) -> list[str]:
@@ -189,7 +245,7 @@ class Study:
         waiting = (n for n in self.names if n.given and (n.level, n.given) not in shown)
         return list(
             dict.fromkeys(
-                f"“{n.given}”" + (f" on level {n.level}" if n.level else "") for n in waiting
+                f"“{n.given}”" + (f" on {level_words(n.level)}" if n.level else "") for n in waiting
             )
         )
 

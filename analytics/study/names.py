@@ -28,6 +28,15 @@ class Name:
     label: str = ""
     note: str = ""
 
+    @classmethod
+    def of(cls, level: str, keys: np.ndarray, inside: np.ndarray, **words: str) -> "Name":
+        """A name for those of all attempts that `inside` marks."""
+        order = np.argsort(keys)
+        kept = order[:MOST_KEYS]
+        if not inside[kept].any():  # a rare group must not fall out of the sample
+            kept = np.concatenate([kept, order[inside[order]][:MOST_KEYS]])
+        return cls(level, keys[kept], inside[kept], **words)
+
     @property
     def given(self) -> str:
         return self.name or self.label or self.note
@@ -40,14 +49,11 @@ def attempt_keys(attempts: Attempts, level: str) -> np.ndarray:
     return pd.util.hash_pandas_object(table, index=False).to_numpy()
 
 
-def with_name(
-    names: tuple[Name, ...], level: str, keys: np.ndarray, inside: np.ndarray, **words: str
-) -> tuple[Name, ...]:
-    """Add a name for the attempts that `inside` marks, in place of any for that very group."""
-    kept = np.argsort(keys)[:MOST_KEYS]
-    members = np.where(inside, 0, -1)
-    others = [n for n in names if n.level != level or _overlaps(n, keys, members, 1)[0] < 1]
-    return (*others, Name(level, keys[kept], inside[kept], **words))
+def with_name(names: tuple[Name, ...], new: Name) -> tuple[Name, ...]:
+    """Add a name, in place of any for that very group."""
+    members = np.where(new.inside, 0, -1)
+    others = [n for n in names if n.level != new.level or _overlaps(n, new.keys, members, 1)[0] < 1]
+    return (*others, new)
 
 
 def names_for(

@@ -1,4 +1,4 @@
-"""Who may see what, decided by how the server was started."""
+"""Who may see what, decided by how the server was started and by the secrets that a browser has."""
 
 import hmac
 import ipaddress
@@ -15,15 +15,19 @@ if TYPE_CHECKING:
 
 @dataclass
 class Serving:
-    """Set once by the launcher.
+    """Set once, as the server starts.
 
-    `start` is the key of the study that the one local user sees first. `shown` makes the server
-    read-only. `links`, if any, maps each secret key to the one class it shows (None: everyone).
+    Whoever has the `token` is the owner, who sees every study, first that with the key `start`.
+    With `guests`, anyone may make a study of their own. `shown` makes the server read-only, and
+    `links` then maps each secret key to the one class that it shows (None: everyone).
     """
 
+    token: str = ""
+    guests: bool = False
     start: str | None = None
     shown: "Study | None" = None
     links: dict[str, str | None] | None = None
+    announced: bool = False
 
 
 serving = Serving()
@@ -48,10 +52,33 @@ def _bound_to_loopback() -> bool:
     return bool(hosts) and all(map(is_loopback, hosts))
 
 
-def one_local_user() -> bool:
-    """Whether studies may be listed. A proxy in front means that others can get here."""
+def guests_welcome() -> bool:
+    """Whether the server is meant for others. A guest sees nothing but their own studies."""
     proxied = any(name in st.context.headers for name in ("Forwarded", "X-Forwarded-For"))
-    return _bound_to_loopback() and not proxied
+    return serving.guests or proxied or not _bound_to_loopback()
+
+
+def is_token(given: str) -> bool:
+    return bool(serving.token) and hmac.compare_digest(given.encode(), serving.token.encode())
+
+
+def is_owner() -> bool:
+    """Whether this browser has shown the token. It is then taken out of the address."""
+    if is_token(st.query_params.get("token", "")):
+        del st.query_params["token"]
+        st.session_state["owner"] = True
+    return st.session_state.get("owner", False) or is_token(cookie("token"))
+
+
+def cookie_name(name: str) -> str:
+    """Browsers share cookies between ports, so each private folder has names of its own."""
+    return (
+        f"playlens-{name}-{hmac.new(serving.token.encode(), b'cookie', 'sha256').hexdigest()[:8]}"
+    )
+
+
+def cookie(name: str) -> str:
+    return str(st.context.cookies.get(cookie_name(name), ""))
 
 
 def link_for(key: str) -> str | None:

@@ -1,37 +1,39 @@
 """Running the analysis from a page, and saying when its results are missing or stale."""
 
-from dataclasses import fields, replace
+from dataclasses import asdict, fields, replace
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
+from analytics import registry
 from analytics.clustering import ALGORITHMS
 from analytics.errors import InputError
+from analytics.fingerprints import digest
 from analytics.recipe import Recipe
 from analytics.samples import Sample
 from analytics.strategies.settings import Settings
 from analytics.study import Study, analyze, findings, open_study
-from analytics.study.workspace import LOG
-from analytics.ui import session, widgets
+from analytics.ui import access, saving, session, widgets
 from analytics.ui.text import md
-from analytics.wording import listing
+from analytics.workspace import LOG, Version
 
 
-def run() -> None:
+def run(did: str = "Analyze") -> None:
     """Analyze the uploads, or without any the study's stored attempts, and save the result."""
-    found = session.own_workspace()
+    if session.damage():
+        saving.repair()
 
-    def state() -> tuple[Any, ...]:
-        return session.study(), found.fingerprint(), found.recipe, found.settings
+    def analyzed(latest: Version) -> Version:
+        before, draft = latest.study or Study(), session.draft(latest)
+        source = session.log(latest) or before
+        study = analyze(source, latest.settings, like=before, progress=progress)
+        saved = latest.with_analysis(replace(study, results=before.results))
+        # A recipe cannot apply without its log, so it waits for that.
+        return saved.with_recipe(draft) if source is before and latest.recipe else saved
 
-    with widgets.working("Clustering levels") as progress:
-        began = None
-        # If another tab changes anything meanwhile, starting over keeps its work.
-        while began != (now := state()):
-            began, before = now, now[0] or Study()
-            source = session.log() or before
-            study = analyze(source, found.settings, like=before, progress=progress)
-    session.save(replace(study, evidence=before.evidence), analyzed=True)
+    with widgets.working("Looking for strategies and clusters") as progress:
+        session.edit(did, analyzed)
 
 
 def analyze_button(label: str = "Analyze") -> None:
@@ -41,56 +43,65 @@ def analyze_button(label: str = "Analyze") -> None:
         st.switch_page(session.page("transition_map"))
 
 
-def open_sample(sample: Sample) -> None:
-    """Open a sample as a new study. One that ships analyzed shows before any compiling."""
-    found = session.start_with({LOG: sample.files})
-    if sample.analyzed.exists():
-        session.save(open_study(sample.analyzed), analyzed=True)
-    else:
-        found.save_recipe(Recipe.load(sample.recipe))
-        found.save_settings(Settings(**sample.settings))
-        run()
+def open_sample(sample: Sample, **more: list[Path]) -> None:
+    """Open a sample, with `more` files by area. One that ships analyzed needs no compiling."""
+
+    def prepare(version: Version) -> Version:
+        if sample.analyzed.exists():
+            return version.with_analysis(open_study(sample.analyzed))
+        return version.with_recipe(Recipe.load(sample.recipe)).with_settings(**sample.settings)
+
+    session.open_sample(sample.title, {LOG: sample.files, **more}, prepare)
+    if not (session.study() or Study()).levels:
+        run("")
 
 
 def require_study() -> Study:
     """The analyzed study, under a warning if it is stale; else say what to do first and stop."""
-    study, found = session.study(), session.workspace()
+    study, has_log = session.study(), bool(session.uploads())
     if study is None or not study.levels:
-        if found and found.uploads():
+        if has_log:
             st.info("The log has not been analyzed yet.")
-            if st.button("Analyze", type="primary"):
-                run()
-                st.rerun()
+            _run_button("Analyze")
+        elif study and study.results:
+            st.info("This page needs a game's log, and this study has none. It holds:")
+            for own in dict.fromkeys(registry.analysis(result.kind) for result in study.results):
+                st.page_link(session.page(own.page), label=own.title)
         else:
             st.info("There is nothing to show yet. Open a sample or upload a log first.")
             st.page_link(session.page("home"), label="Go to the start", icon=":material/home:")
         st.stop()
-    changed = found.stale(study) if found else []
-    if changed:
-        st.warning(
-            f"These results are out of date: {listing(changed)} changed after the analysis. "
-            "Analyzing again keeps your names and overrides wherever they still apply."
-        )
-    elif study.outdated:
-        st.warning(findings.OUTDATED)
-    can_redo = changed or (found and study.outdated and not study.scored)
-    if can_redo and st.button("Analyze again", type="primary"):
+    changed = study.stale()
+    if changed == ["the recipe"] and not has_log and not access.read_only():
+        st.warning("The new recipe needs the log. Upload that on the Log page to apply it.")
+    elif changed or study.outdated:
+        kept = " Analyzing again keeps your names and overrides." * (not access.read_only())
+        st.warning(findings.out_of_date(changed) + kept if changed else findings.OUTDATED)
+        if not access.read_only() and (changed or not study.scored):
+            _run_button("Analyze again")
+    return study
+
+
+def _run_button(label: str) -> None:
+    if st.button(label, type="primary"):
         run()
         st.rerun()
-    return study
 
 
 def settings_form() -> None:
     """Every setting of the analysis. Saving marks the results as stale."""
-    found = session.own_workspace()
-    settings, values = found.settings, dict[str, Any]()
-    with st.form("settings", border=False):
+    latest = session.version()
+    settings, values = latest.settings if latest else Settings(), dict[str, Any]()
+    with st.form(f"settings:{digest(asdict(settings))}", border=False):
         with st.grid(4):
             for setting in fields(Settings):
                 values[setting.name] = _setting_input(setting, getattr(settings, setting.name))
         if st.form_submit_button("Save settings"):
             try:
-                found.save_settings(Settings(**values))
+                changes = {
+                    n: v for n, v in asdict(Settings(**values)).items() if v != getattr(settings, n)
+                }
+                session.edit("Change the settings", lambda now: now.with_settings(**changes))
             except InputError as error:
                 st.error(md(error))
             else:
@@ -107,7 +118,7 @@ def _setting_input(setting: Any, value: Any) -> Any:
         return st.selectbox(label, choices, choices.index(value), **more)
     kind = int if setting.type is int else float
     if setting.default is None:
-        more |= {"placeholder": "search", "key": f"setting:{setting.name}"}
+        more |= {"placeholder": "search", "key": f"setting:{setting.name}:{value}"}
         st.session_state.setdefault(more["key"], value)
         value = None
     return st.number_input(label, kind(about["min"]), kind(about["max"]), value, **more)

@@ -1,18 +1,23 @@
 """Starting the server."""
 
+import os
+import secrets
 import socket
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import threading
+import webbrowser
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from streamlit import net_util
+from streamlit import config, net_util
 
 from analytics.errors import InputError
-from analytics.paths import app_dir
-from analytics.ui import warm_up
+from analytics.paths import app_dir, private_dir, private_key, write_atomically
+from analytics.ui import access, warm_up
 from analytics.ui.access import is_loopback, serving
 from analytics.wording import count
 
@@ -24,31 +29,76 @@ def stay_offline() -> None:
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
 
-def _own_origin_only(app: ASGIApp) -> ASGIApp:
-    """Have the browser refuse any request to another host, whatever a page or a name holds."""
+def _guarded(app: ASGIApp) -> ASGIApp:
+    """Have the browser refuse any request to another host, whatever a page or a name holds.
+
+    A right token or class link in an address is also kept as a cookie, for the browser's other
+    tabs.
+    """
     policy = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        async def with_policy(message: Message) -> None:
+        async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.append("Content-Security-Policy", policy)
                 headers["Referrer-Policy"] = "no-referrer"
+                for cookie in _cookies(Request(scope)):
+                    headers.append("Set-Cookie", cookie)
             await send(message)
 
-        await app(scope, receive, with_policy)
+        await app(scope, receive, with_headers)
 
     return guarded
 
 
-MIDDLEWARE = [Middleware(_own_origin_only)]
+def _cookies(request: Request) -> Iterator[str]:
+    secure = "https" in (request.url.scheme, request.headers.get("X-Forwarded-Proto"))
+    for name, is_right in (("token", access.is_token), ("class", access.link_for)):
+        if is_right(given := request.query_params.get(name, "")):
+            flags = "Path=/; HttpOnly; SameSite=Lax" + "; Secure" * secure
+            yield f"{access.cookie_name(name)}={given}; {flags}"
+
+
+MIDDLEWARE = [Middleware(_guarded)]
 
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
+    serving.token = serving.token or _token()
+    if not serving.announced:  # started by `streamlit run` or another ASGI server
+        url = _url(config.get_option("server.address"), config.get_option("server.port"))
+        print(f"Open Playlens with its token: {url}/?token={serving.token}", flush=True)
     if serving.shown is None:
         warm_up.start()
     yield
+
+
+def _token() -> str:
+    """The same at each start, so that a bookmark lasts."""
+    try:
+        return private_key("token")
+    except InputError:
+        return secrets.token_hex(16)
+
+
+def _url(address: str, port: int) -> str:
+    name = socket.gethostname() if _is_wildcard(address or "") else address
+    scheme = "https" if os.environ.get("STREAMLIT_SERVER_SSL_CERT_FILE") else "http"
+    return f"{scheme}://{f'[{name}]' if ':' in name else name}:{port}"
+
+
+def _open_browser(link: str) -> None:
+    """Go by way of a private file, since other accounts can read a browser's command line."""
+    from streamlit import env_util
+
+    unseen = env_util.IS_LINUX_OR_BSD and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
+    if unseen or os.environ.get("STREAMLIT_SERVER_HEADLESS", "").lower() in ("true", "1"):
+        return
+    page = private_dir() / "open.html"
+    with suppress(InputError):
+        write_atomically(page, f'<meta http-equiv="refresh" content="2;url={link}">'.encode())
+        webbrowser.open(page.as_uri())
 
 
 def serve(path: Path | None, host: str | None, port: int | None, read_only: bool) -> None:
@@ -58,11 +108,16 @@ def serve(path: Path | None, host: str | None, port: int | None, read_only: bool
     address = host or "127.0.0.1"
     everywhere = _is_wildcard(address)
     port = _free_port(address, port)
-    name = socket.gethostname() if everywhere else address
-    url = f"http://{f'[{name}]' if ':' in name else name}:{port}"
-    print(f"Playlens is at {url}", *(_share(path, url, host, read_only) if path else ()), sep="\n")
+    url = _url(address, port)
+    serving.token, serving.guests, serving.announced = _token(), host is not None, True
+    link = f"{url}/?token={serving.token}"
+    said = [f"Playlens is at {link}"]
+    if host:
+        said = [f"Playlens is at {url}", f"Your own address, which shows everything: {link}"]
+    print(*said, *(_share(path, url, host, read_only) if path else ()), sep="\n")
     if not is_loopback(address):
-        print("Others on this network can connect, without encryption.")
+        plain = ", without encryption" * url.startswith("http:")
+        print(f"Others on this network can connect{plain}.")
     print("Press Ctrl+C to stop.", flush=True)
 
     options = ["--server.address", address, "--server.port", str(port)]
@@ -70,8 +125,9 @@ def serve(path: Path | None, host: str | None, port: int | None, read_only: bool
     options += ["--browser.gatherUsageStats", "false", "--logger.hideWelcomeMessage", "true"]
     for allowed in ["*"] if everywhere else [address, "localhost"]:
         options += ["--server.allowedHosts", allowed]
-    if host:
-        options += ["--server.headless", "true"]
+    options += ["--server.headless", "true"]
+    if not host:
+        threading.Thread(target=_open_browser, args=(link,), daemon=True).start()
     from streamlit.web import cli
 
     cli.main(["run", str(app_dir() / "app.py"), *options], prog_name="streamlit")
@@ -99,7 +155,7 @@ def _free_port(address: str, port: int | None) -> int:
 def _share(path: Path, url: str, host: str | None, read_only: bool) -> list[str]:
     """Open the study to serve, and return the lines that tell people where it is."""
     from analytics.study import open_study
-    from analytics.study.workspace import Workspace, private_key
+    from analytics.workspace import Workspace
 
     study = open_study(path)
     if not read_only:

@@ -1,21 +1,29 @@
-"""This browser's study. Everything that a page changes is saved at once through here."""
+"""This browser's study. Whatever a page changes is saved at once through `edit`."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import streamlit as st
 
-from analytics.logs import Log, read_log
-from analytics.paths import app_dir
+from analytics import registry
+from analytics.errors import InputError
+from analytics.logs import Log, Table, read_all, read_log
+from analytics.memo import remembered
+from analytics.paths import app_dir, private_key
 from analytics.recipe import Recipe
 from analytics.strategies.cohort import Cohort
-from analytics.study import Study, open_study
-from analytics.study.workspace import Workspace, relabelled
+from analytics.study import Study, results
 from analytics.ui import access
+from analytics.workspace import Version, Workspace, notes
+from analytics.workspace.folder import Change
 
 T = TypeVar("T")
+P = ParamSpec("P")
+_LASTING = ("owner", "menu", "notices")
+"""What a browser keeps when it goes to another study."""
 
 
 def page(name: str) -> Path:
@@ -26,18 +34,24 @@ def page(name: str) -> Path:
 def admit() -> bool:
     """Find this browser's study or class from its address, and keep the key there for a refresh."""
     parameter = "class" if access.read_only() else "study"
-    given = st.query_params.get(parameter)
+    given, owner = st.query_params.get(parameter), access.is_owner()
     if given and given != st.session_state.get("key"):
-        st.session_state.clear()
-        st.session_state["key"] = given
-    elif "key" not in st.session_state and access.serving.start and access.one_local_user():
-        st.session_state["key"] = access.serving.start
-    key = st.session_state.get("key")
+        _begin(given)
+    elif "key" not in st.session_state:
+        cookie = access.cookie("class") if access.read_only() else None
+        st.session_state["key"] = cookie or (owner and access.serving.start) or ""
+    key = st.session_state["key"]
     if key and not given:
         st.query_params[parameter] = key
     if access.read_only():
-        return access.serving.links is None or access.link_for(key or "") is not None
-    return not key or Workspace.find(key) is not None
+        return access.link_for(key) is not None if key else owner
+    return Workspace.find(key) is not None if key else owner or access.guests_welcome()
+
+
+def _begin(key: str) -> None:
+    kept = {name: st.session_state[name] for name in _LASTING if name in st.session_state}
+    st.session_state.clear()
+    st.session_state.update(kept, key=key)
 
 
 def workspace() -> Workspace | None:
@@ -46,76 +60,87 @@ def workspace() -> Workspace | None:
 
 
 def own_workspace() -> Workspace:
-    """The open study's folder, made now if there is none."""
-    found = workspace() or Workspace.create()
+    """The open study's folder, made now if none is open."""
+    if key := st.session_state.get("key"):
+        return Workspace(key)  # if another tab has put it in the bin, an edit says so
+    found = Workspace.create()
     st.session_state["key"] = st.query_params["study"] = found.key
     return found
 
 
 def switch_to(found: Workspace | None) -> None:
     """Leave the open study for another, or for none."""
-    st.session_state.clear()
-    st.session_state["key"] = found.key if found else ""
+    _begin(found.key if found else "")
     st.query_params.from_dict({"study": found.key} if found else {})
 
 
-def start_with(files: Mapping[str, Iterable[Path]]) -> Workspace:
-    """Switch to a new study with copies of `files` as its uploads, by area."""
-    found = Workspace.create()
-    for area, paths in files.items():
-        for path in paths:
-            found.add_upload(path.name, path.read_bytes(), area)
+def open_sample(
+    title: str, files: Mapping[str, Iterable[Path]], prepare: Change = lambda version: version
+) -> None:
+    """Go to a sample, which has `files` by area. The owner has one copy; a guest gets a new one."""
+    found = Workspace.create(private_key("sample", title) if access.is_owner() else None)
+
+    def fill(version: Version) -> Version:
+        if version.record.sample:
+            return version
+        for area, paths in files.items():
+            for path in paths:
+                version = version.with_upload(area, found.store(area, path.name, path.read_bytes()))
+        return prepare(version.changed(title=title, sample=True))
+
+    found.edit("", fill)
     switch_to(found)
-    return found
 
 
-def memo(name: str, depends: object, compute: Callable[[], T]) -> T:
-    """One value per name for this browser alone, computed again when `depends` changes.
-
-    Studies compare by identity, so a study in `depends` is cheap and never stale.
-    """
-    held = st.session_state.get(f"memo:{name}")
-    if held is None or held[0] != depends:
-        held = st.session_state[f"memo:{name}"] = (depends, compute())
-    return held[1]
+def version() -> Version | None:
+    """The open study's latest state, as saved by this tab or another."""
+    found = workspace()
+    return found.head if found else None
 
 
-def _stamp(path: Path) -> tuple[object, ...]:
-    found = path.stat()
-    return (path, found.st_mtime_ns, found.st_ino, found.st_size)
+def uploads(area: str = "log") -> list[Path]:
+    latest = version()
+    return latest.uploads(area) if latest else []
+
+
+def edit(did: str, change: Change) -> None:
+    """Apply a change to the latest version, as the step `did` of its history."""
+    own_workspace().edit(did, change)
+
+
+def edit_study(did: str, change: Callable[[Study], Study]) -> None:
+    edit(did, lambda latest: latest.with_study(change(latest.study or Study())))
+
+
+def save_recipe(recipe: Recipe | None) -> None:
+    edit("Change the recipe", lambda latest: latest.with_recipe(recipe))
 
 
 def study() -> Study | None:
-    """The open study as last saved, by this tab or another."""
+    """The open study. If its file is damaged, `damage` then says so."""
     if access.read_only():
         return access.serving.shown
-    found = workspace()
-    if found is None or not found.study_path.exists():
-        return None
-    return memo("study", _stamp(found.study_path), lambda: open_study(found.study_path))
+    latest = version()
+    try:
+        # Holding it here keeps it in memory for as long as this tab shows it.
+        st.session_state.update(study=latest and latest.study, damage=None)
+    except InputError as error:
+        st.session_state.update(study=None, damage=error)
+    return st.session_state["study"]
 
 
-def save(changed: Study, analyzed: bool = False) -> None:
-    """Save the study. `analyzed` says that it was made from the present uploads and drafts."""
-    found = own_workspace()
-    (found.save_analysis if analyzed else found.save)(changed)
-    st.session_state["memo:study"] = (_stamp(found.study_path), changed)
+def damage() -> InputError | None:
+    return None if study() else st.session_state.get("damage")
 
 
-def save_evidence(name: str, result: object) -> None:
-    """Keep a further analysis in the open study, or in a new one."""
-    save((study() or Study()).with_evidence(name, result))
-
-
-def evidence(name: str) -> Any:
-    opened = study()
-    return opened.evidence.get(name) if opened else None
+def memo(name: str, depends: object, compute: Callable[[], T]) -> T:
+    """One value per name for this browser alone, computed again when `depends` changes."""
+    return remembered(st.session_state, f"memo:{name}", depends, compute)  # type: ignore[arg-type]
 
 
 def own_class() -> str | None:
     """The one class that this browser's link shows, if it is such a link."""
-    links = access.serving.links
-    return links[st.session_state["key"]] if links else None
+    return (access.serving.links or {}).get(st.session_state.get("key", ""))
 
 
 def cohort(opened: Study) -> Cohort:
@@ -126,33 +151,80 @@ def cohort(opened: Study) -> Cohort:
     return memo("cohort", (opened, group), lambda: opened.cohort.in_group(group))
 
 
-def log() -> Log | None:
+def draft(latest: Version | None = None) -> Recipe:
+    """Rules that are made on the pages name levels and actions as shown there: in short."""
+    latest = latest or version()
+    return (latest and latest.recipe) or Recipe(short_names=True)
+
+
+def tables(paths: Sequence[Path]) -> list[Table]:
+    """Files as tables. They are parsed once, however the recipe changes."""
+    return memo("tables", list(paths), lambda: read_all(paths))
+
+
+def read(paths: Sequence[Path], recipe: Recipe) -> Log:
+    return memo("log", (list(paths), recipe), lambda: read_log(tables(paths), recipe))
+
+
+def log(latest: Version | None = None) -> Log | None:
     """The uploads, read with the draft recipe."""
-    found = workspace()
-    if found is None or not found.uploads():
+    latest = latest or version()
+    if latest is None or not latest.uploads():
         return None
-    recipe = found.recipe
-    return memo("log", (found.fingerprint(), recipe), lambda: read_log(found.uploads(), recipe))
+    found = read(latest.uploads(), draft(latest))
+    if notes.recall(latest.folder, latest.reading) is None:
+        notes.remember(latest.folder, latest.reading, results.log_print(found))
+    return found
 
 
-def save_recipe(recipe: Recipe | None) -> None:
-    """Save the draft recipe. Its name and label rules reach the study at once."""
-    own_workspace().save_recipe(recipe)
-    opened = study()
-    if opened and recipe and relabelled(opened, recipe).recipe != opened.recipe:
-        save(relabelled(opened, recipe))
+def _kind(name: str) -> str | None:
+    kind = name.partition(":")[0]
+    return kind if kind in registry.KINDS else None
 
 
 def recall(name: str, default: Any = None) -> Any:
     """A choice kept with `remember`, such as the level in focus."""
     if f"kept:{name}" in st.session_state:
         return st.session_state[f"kept:{name}"]
-    found = workspace()
-    return found.recall(f"view:{name}", default) if found else default
+    if (found := workspace()) is None:
+        return default
+    if _kind(name) and name in (choices := found.head.record.choices):
+        return choices[name]
+    value = notes.recall(found.folder, f"view:{name}")
+    if value is not None and not _kind(name):
+        st.session_state[f"kept:{name}"] = value  # so that another tab cannot move this one
+    return default if value is None else value
 
 
 def remember(name: str, value: Any) -> None:
-    """Keep a small JSON value across pages, refreshes and restarts. Tuples come back as lists."""
-    st.session_state[f"kept:{name}"] = value = json.loads(json.dumps(value))
+    """Keep a small JSON value across pages, refreshes and restarts. Tuples come back as lists.
+
+    A name that begins with an analysis's kind and ":" is a choice of that analysis. It is part of
+    the study's history, so that Undo takes it back together with its result.
+    """
+    value = json.loads(json.dumps(value))
+    if kind := _kind(name):
+        did = f"Change a choice for {registry.analysis(kind).title}"
+        edit(did, lambda latest: latest.with_choice(name, value))
+        return
+    st.session_state[f"kept:{name}"] = value
     if found := workspace():
-        found.remember(f"view:{name}", value)
+        notes.remember(found.folder, f"view:{name}", value)
+
+
+def tell(message: str, problem: bool = False) -> None:
+    """Say something at the top of the next page that is drawn."""
+    st.session_state.setdefault("notices", []).append((message, problem))
+
+
+def callback(action: Callable[P, object]) -> Callable[P, None]:
+    """For a widget's callback: bad input is told over the page, which would else not be drawn."""
+
+    @wraps(action)
+    def careful(*args: P.args, **more: P.kwargs) -> None:
+        try:
+            action(*args, **more)
+        except InputError as error:
+            tell(str(error), problem=True)
+
+    return careful

@@ -1,17 +1,16 @@
 """The parts of the Strategies page. The map shows the card too."""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from analytics.charts import strategies as charts
 from analytics.charts.profiles import profile_figure
-from analytics.charts.theme import strategy_colour
 from analytics.export.files import csv_bytes
 from analytics.lasting.describing import is_marked
 from analytics.study import Study, strategies, with_strategies
-from analytics.ui import access, session, text, widgets
+from analytics.theme import strategy_colour
+from analytics.ui import access, naming, session, text, widgets
 from analytics.wording import count
 
 EVERYWHERE = "All levels"
@@ -53,22 +52,9 @@ def cards(study: Study) -> None:
         for strategy in study.cohort.strategy_order:
             with st.container():
                 strategy_card(study, strategy, None if level == EVERYWHERE else level)
-                if not access.read_only() and st.button(
-                    "Rename", f"rename:{strategy}", icon=":material/edit:", type="tertiary"
-                ):
-                    _rename(study, strategy)
+                naming.button(naming.strategy, strategy, study, strategy)
     st.caption(f"Grey ticks mark the rate among all attempts. {strategies.TRUST}")
-
-
-@st.dialog("Name this strategy")
-def _rename(study: Study, strategy: int) -> None:
-    own, row = study.strategies.strategies[strategy - 1], study.strategy_table.loc[strategy]
-    form = st.form(f"name:{strategy}", border=False)
-    name = form.text_input("Name", own.name, max_chars=80, placeholder=row["name"])
-    note = form.text_area("Note for teachers", own.note, max_chars=1000, placeholder=row["note"])
-    if form.form_submit_button("Save"):
-        session.save((session.study() or study).rename_strategy(strategy, name, note))
-        st.rerun()
+    naming.finish(study)
 
 
 def moves(study: Study) -> None:
@@ -133,9 +119,12 @@ def chooser(study: Study) -> None:
             wanted = 0
     if wanted is not None:
         with st.spinner("Fitting strategies"):
-            session.save(with_strategies(session.study() or study, wanted))
-        workspace = session.own_workspace()
-        workspace.save_settings(replace(workspace.settings, strategies=wanted))
+            session.edit(
+                "Change the number of strategies",
+                lambda latest: latest.with_study(
+                    with_strategies(latest.study or study, wanted)
+                ).with_settings(strategies=wanted),
+            )
         st.rerun()
 
 

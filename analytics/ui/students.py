@@ -6,9 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from analytics.charts.profiles import profile_figure
-from analytics.charts.theme import label_colours
 from analytics.strategies.cohort import Cohort
 from analytics.study import Study, findings
+from analytics.theme import label_colours
 from analytics.ui import session, text, widgets
 
 EVERYONE = "Everyone"

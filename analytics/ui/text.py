@@ -40,6 +40,11 @@ def titled(title: str, label: str, colour: str, rest: str) -> None:
     st.html(f'<div class="lines">{heading}<p>{tag}</p></div>')
 
 
+def corner(title: str) -> None:
+    """Keep a title in view at the top of the window, whatever is scrolled or folded away."""
+    st.html(f'<p class="corner" title="{html.escape(title)}">{html.escape(title)}</p>')
+
+
 def examples(heading: str, items: Iterable[str]) -> None:
     """A short list under a heading."""
     body = "".join(f"<li>{html.escape(item)}</li>" for item in items)
@@ -53,6 +58,10 @@ STYLE = """<style>
 .lines.small, .lines.small p, .lines.small li { font-size: .875rem; }
 .lines ul { margin: 0; overflow-wrap: anywhere; }
 .lines.quiet p { font-size: .875rem; opacity: .7; }
+.corner { position: fixed; top: 1.1rem; right: 3.5rem; z-index: 999991; margin: 0; max-width: 60vw;
+} .corner { font-size: .875rem; overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
+[data-testid="stElementContainer"]:has(.corner) { position: absolute; }
+[data-testid="stMain"]:has(.st-key-widget-coded input:checked) .st-key-uncoded { display: none; }
 .sizes p { margin: .5rem 0 .1rem; font-size: .85rem; }
 .sizes div { display: flex; flex-wrap: wrap; gap: 1px; }
 .sizes div { font-size: .8rem; line-height: 1.9rem; text-align: center; }

@@ -1,8 +1,11 @@
 """Load the kernels while the user reads the first screen; on a new install, compile them all."""
 
 import threading
+from contextlib import suppress
 
 import streamlit as st
+
+from analytics.errors import InputError
 
 compiling, finished = threading.Event(), threading.Event()
 
@@ -13,6 +16,11 @@ def start() -> None:
 
 def _run() -> None:
     from numba.core import event
+
+    from analytics.workspace.folder import tidy_bins
+
+    with suppress(InputError):
+        tidy_bins()
 
     class Notice(event.Listener):
         def on_start(self, _: object) -> None:

@@ -1,21 +1,18 @@
 """Widgets that several pages share."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from analytics.charts.theme import CONFIG
 from analytics.study import Study
-from analytics.study.workspace import LOG
 from analytics.tasks import Progress
+from analytics.theme import CONFIG
 from analytics.ui import session
-from analytics.ui.text import md
 
 
 def kept(
@@ -41,12 +38,27 @@ def kept(
     if not st.session_state.pop(f"moved:{name}", False) or st.session_state.get(key) != value:
         st.session_state[key] = value
 
+    @session.callback
     def keep() -> None:
         if key in st.session_state:  # it is gone if the user has just switched studies
             session.remember(name, st.session_state[key])
             st.session_state[f"moved:{name}"] = True
 
     return widget(label, key=key, on_change=keep, **more)
+
+
+def bound(
+    widget: Callable[..., Any], label: str, value: Any, save: Callable[[Any], None], **more: Any
+) -> None:
+    """A widget that shows `value` and saves each change at once."""
+    key = more.pop("key", f"bound:{label}")
+    st.session_state[key] = value
+    widget(label, key=key, on_change=session.callback(lambda: save(st.session_state[key])), **more)
+
+
+def action(label: str, act: Callable[..., object], *args: Any, **more: Any) -> None:
+    """A button that calls `act(*args)` before the page is drawn again."""
+    st.button(label, on_click=session.callback(act), args=args, **more)
 
 
 def chart(figure: go.Figure, key: str | None = None, alt: str | None = None) -> None:
@@ -97,6 +109,16 @@ def table(
     return st.dataframe(shown, hide_index=True, column_config=config, placeholder="", **more)
 
 
+def tabs(views: Mapping[str, Callable[..., None]], key: str, *about: Any) -> None:
+    """Tabs of which only the open one is drawn, by calling its view with `about`."""
+    for tab, view in zip(
+        st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True
+    ):
+        if tab.open:
+            with tab:
+                view(*about)
+
+
 def folded(label: str) -> Any:
     """An expander if the user has opened it, else None, so that closed ones cost nothing."""
     expander = st.expander(label, key=f"folded:{label}", on_change="rerun")
@@ -125,36 +147,6 @@ def working(label: str) -> Iterator[Progress]:
         yield progress
     finally:
         holder.empty()
-
-
-def uploads(
-    label: str, area: str = LOG, on_change: Callable[[], None] | None = None, **more: Any
-) -> list[Path]:
-    """An uploader whose files go to the study's private folder and are listed with Remove."""
-    # A new key empties the uploader once its files are safe on disk.
-    turn = st.session_state.get(f"turn:{area}", 0)
-    key = f"upload:{area}:{turn}"
-
-    def store() -> None:
-        for file in st.session_state.get(key) or ():
-            session.own_workspace().add_upload(file.name, file.getvalue(), area)
-        st.session_state[f"turn:{area}"] = turn + 1
-        if on_change:
-            on_change()
-
-    def remove(path: Path) -> None:
-        path.unlink(missing_ok=True)
-        if on_change:
-            on_change()
-
-    st.file_uploader(label, accept_multiple_files=True, key=key, on_change=store, **more)
-    found = session.workspace()
-    paths = found.uploads(area) if found else []
-    with st.container(horizontal=True):
-        for path in paths:
-            name, icon = f"remove:{area}:{path.name}", ":material/close:"
-            st.button(md(path.name), name, "Remove this file", remove, (path,), icon=icon)
-    return paths
 
 
 def level_picker(study: Study, label: str = "Level") -> str:

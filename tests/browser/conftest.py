@@ -40,4 +40,4 @@ def visit(browser):
 
 @pytest.fixture
 def app(visit, server):
-    return visit(server.url)
+    return visit(server.link)

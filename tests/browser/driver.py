@@ -59,6 +59,11 @@ class Server:
         self.process.wait()
 
     @property
+    def link(self):
+        """The owner's address, as printed."""
+        return re.search(r"\S+\?token=\w+", self.printed)[0]
+
+    @property
     def printed(self):
         return self.output.read_text()
 
@@ -122,6 +127,7 @@ class App:
             polling=50,
         )
         assert self.page.get_by_test_id("stException").count() == 0, self.text
+        assert self.page.get_by_text("Something went wrong in Playlens").count() == 0
         return self
 
     def shows(self, text):

@@ -2,7 +2,7 @@
 
 
 def test_the_sample_shows_quality_and_flags_in_one_click(app):
-    app.go("Detectors").click("Open the simulated tutor").shows("What the detectors flag")
+    app.go("Detectors").click("Open the simulated sample").shows("What the detectors flag")
     assert "They say nothing about real affect" in app.text
     assert "the observers agreed with" in app.text
     assert "Sim_" not in app.page.url

@@ -36,7 +36,7 @@ def test_install_analyze_and_serve(route, tmp_path, visit):
     words = next(line for line in printed if "beanstalk.toml" in line).split()[1:]
     assert "177 students" in run(playlens, *words, cwd=tmp_path)
     with Server(tmp_path / "home", "beanstalk.playlens", command=[playlens]) as server:
-        app = visit(server.url).go("Transition map").shows("of 177 students")
+        app = visit(server.link).go("Transition map").shows("of 177 students")
         assert app.main.locator(".js-plotly-plot .bars .point").count() > 50
         app.go("Export").download("Download the report")
     shutil.rmtree(tmp_path / "clean")

@@ -49,7 +49,7 @@ def test_upload_tune_and_open_every_page(app, log):
 def test_work_survives_a_refresh_and_a_restart(visit, tmp_path, log):
     server = Server(tmp_path / "home")
     with server:
-        app = analyzed(visit(server.url), log).go("Tune").choose("Level", "1-2")
+        app = analyzed(visit(server.link), log).go("Tune").choose("Level", "1-2")
         app.nudge("theta", times=6).nudge("Clusters, k", "Home").click("Use SOM at k = 2")
         app.go("Profiles").click("Rename")
         app.page.get_by_role("textbox", name="Name").fill("Careful ones")
@@ -63,7 +63,7 @@ def test_work_survives_a_refresh_and_a_restart(visit, tmp_path, log):
         assert "theta 0.30" in rock_curve(app)["hovertext"][-1]
         app.go("Log").shows("log.csv.gz")
 
-        app = visit(server.url).shows("Your studies").click("Open")
+        app = visit(server.link).shows("Your studies").click("Open")
         app.go("Profiles").shows("1. Careful ones")
         app.go("Start").click("Delete").click("Delete for good")
         assert not list(server.home.rglob("log.csv.gz"))
@@ -77,7 +77,7 @@ def test_two_browsers_do_not_mix_their_logs(visit, server, tmp_path):
         games.planted(students=students, prefix=name).to_csv(
             tmp_path / name / "log.csv", index=False
         )
-        apps[name] = visit(server.url).click("Upload a log").upload(tmp_path / name / "log.csv")
+        apps[name] = visit(server.link).click("Upload a log").upload(tmp_path / name / "log.csv")
     for app in apps.values():
         app.page.get_by_role("button", name="Analyze").first.click()
     for (name, app), students in zip(apps.items(), (90, 70), strict=True):

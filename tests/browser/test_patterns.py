@@ -2,7 +2,7 @@ from analytics.samples import teams
 
 
 def test_a_click_on_a_pattern_shows_it_on_the_timeline(app):
-    app.go("Patterns").click("Open the simulated teams").shows(teams.STRONG_HABIT)
+    app.go("Patterns").click("Open the simulated sample").shows(teams.STRONG_HABIT)
     app.main.get_by_text("More in Weak").click()
     app.settle().click_at(app.main.locator(".js-plotly-plot .nsewdrag").first, 0.7, 0.1)
     _, *matched = app.figures()[1]["data"]

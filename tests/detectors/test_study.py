@@ -12,11 +12,12 @@ import analytics as pl
 from analytics.detectors import apply_detectors, detect, observed_clips, read_clips
 from analytics.detectors.affect import flagged_shares, placed_clips
 from analytics.detectors.models import MODELS
-from analytics.export.detectors import sections
+from analytics.detectors.report import sections
 from analytics.export.files import csv_files
 from analytics.samples import sample_file, tutor
-from analytics.study.workspace import Workspace
-from analytics.ui import detectors_inputs
+from analytics.ui.detectors import inputs
+from analytics.workspace import Workspace
+from tests import games
 from tests.detectors import made
 from tests.test_pages import opened, visit
 
@@ -115,11 +116,8 @@ def test_the_command_on_a_table(playlens, tmp_path):
 
 
 def test_the_command_adds_to_a_study_and_applies_it_elsewhere(playlens, study, tmp_path):
-    replace(study, evidence={}).save(path := tmp_path / "a.playlens")
+    replace(study, results=()).save(path := tmp_path / "a.playlens")
     words = ("--observations", SEEN, "--state", "Bored", "--models", "linear")
-    assert (
-        "holds other results" in playlens("detect", *tutor.SAMPLE.files, *words, "--out", path)[2]
-    )
     _, said, _ = playlens("detect", *tutor.SAMPLE.files, *words, "--study", path, "--out", path)
     assert "820 of 890 observations matched" in said
     assert len(placed(pl.open_study(path))) > 2000
@@ -143,11 +141,11 @@ def test_the_page_builds_from_a_table_and_keeps_the_study(small):
     app = opened(small, "detectors")
     found = Workspace(app.session_state["key"])
     frame = made.table(students=20).rename(columns={"y": "label"})
-    found.add_upload("clips.csv", frame.to_csv().encode(), detectors_inputs.CLIPS)
-    found.remember("view:detectors:Start from", detectors_inputs.FROM_TABLE)
+    games.upload(found, "clips.csv", frame, inputs.CLIPS)
+    app.session_state["kept:way"] = inputs.FROM_TABLE
     visit(app, "detectors")
     next(button for button in app.button if button.label == "Build detectors").click().run()
-    saved = pl.open_study(found.study_path)
+    saved = found.head.study
     assert saved.levels == small.levels
     expected = detect(read_clips(frame, "who", "label")).quality
     pd.testing.assert_frame_equal(saved.evidence["detectors"].quality, expected)

@@ -8,12 +8,11 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import analytics as pl
-from analytics.charts import patterns, patterns_mirror
-from analytics.export.patterns import sections
 from analytics.paths import app_dir
 from analytics.samples import sample_file, teams
-from analytics.sequences import Mirror, find_patterns, read_activity
-from analytics.study.workspace import Workspace
+from analytics.sequences import Mirror, charts, find_patterns, mirror_charts, read_activity
+from analytics.sequences.report import sections
+from analytics.workspace import Workspace
 from tests import games
 
 TABS = ("Working styles", "For a learner", "For a group", "For a facilitator", "For a coordinator")
@@ -49,11 +48,11 @@ def test_every_figure_is_valid_and_users_text_is_inert():
     blocks = [block for section in sections(result, "reviewer") for block in section.blocks]
     figures = [
         *(block for block in blocks if isinstance(block, go.Figure)),
-        patterns.rates_figure(result, 0),
-        patterns.rates_figure(find_patterns(result.activity, compare=""), 0),
-        patterns_mirror.over_time_figure(mirror, "kind", "Team 2"),
-        patterns_mirror.shares_figure(mirror, "Team 2", "Sim_2a"),
-        patterns_mirror.responses_figure(mirror, "Team 2"),
+        charts.rates_figure(result, 0),
+        charts.rates_figure(find_patterns(result.activity, compare=""), 0),
+        mirror_charts.over_time_figure(mirror, "kind", "Team 2"),
+        mirror_charts.shares_figure(mirror, "Team 2", "Sim_2a"),
+        mirror_charts.responses_figure(mirror, "Team 2"),
     ]
     for figure in figures:
         assert go.Figure(figure.to_dict()).data
@@ -93,7 +92,7 @@ def page(workspace):
 
 def every_tab(app):
     for tab in (*TABS, "Sequences"):
-        app.session_state["patterns:view"] = tab
+        app.session_state["patterns view"] = tab
         assert not app.run().exception, tab
         assert [error.value for error in app.error] == [], tab
 
@@ -101,22 +100,20 @@ def every_tab(app):
 def test_a_stored_result_is_shown_as_it_was_saved(found):
     result = find_patterns(found.activity, cut="resource", min_support=30, max_gap=None)
     workspace = Workspace.holding(pl.Study().with_evidence("patterns", result))
-    before = workspace.study_path.stat().st_mtime_ns
+    before = workspace.head.record
     every_tab(page(workspace))
-    assert workspace.study_path.stat().st_mtime_ns == before
+    assert workspace.head.record == before
 
 
-def test_the_page_uses_the_studys_log_and_its_sample_opens_elsewhere():
+def test_the_page_uses_the_studys_log():
     workspace = Workspace.create()
-    workspace.add_upload("log.csv", games.planted().to_csv(index=False).encode())
-    workspace.save_analysis(pl.analyze(pl.read_log(workspace.uploads())))
+    study = pl.analyze(pl.read_log(games.upload(workspace, "log.csv", games.planted())))
+    workspace.edit("Analyze", lambda latest: latest.with_analysis(study))
     app = page(workspace)
-    next(b for b in app.button if b.label == "Use this study's log").click().run()
+    app.toggle(key="widget:patterns:of study").set_value(True).run()
     next(s for s in app.selectbox if s.label == "Compare by").select("Cluster").run()
     every_tab(app)
-    next(b for b in app.button if b.label == "Open the simulated teams").click().run()
-    assert app.session_state["key"] != workspace.key
-    assert pl.open_study(workspace.study_path).evidence["patterns"].settings.compare == "Cluster"
+    assert workspace.head.study.evidence["patterns"].settings.compare == "Cluster"
 
 
 @pytest.mark.parametrize(
@@ -130,8 +127,8 @@ def test_the_page_uses_the_studys_log_and_its_sample_opens_elsewhere():
 )
 def test_tiny_logs_work_on_every_tab_and_in_the_exports(text):
     workspace = Workspace.create()
-    workspace.add_upload("log.csv", text.encode(), "patterns")
+    games.upload(workspace, "log.csv", text, "patterns")
     every_tab(page(workspace))
-    study = pl.open_study(workspace.study_path)
+    study = workspace.head.study
     assert "Patterns" in pl.report(study, "reviewer")
     assert pl.study_tables(study)["patterns_members"]["events"].sum() == text.count("\n") - 1

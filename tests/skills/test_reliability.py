@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,9 @@ from analytics.skills import compare_forms, compare_halves, findings, score_skil
 from analytics.skills import reliability as judged
 from analytics.skills.files import sort_files
 from analytics.skills.halves import balance, half_forms
+from analytics.study.inputs import with_result
+from analytics.study.results import Result
+from tests import games
 
 
 def test_the_published_physics_playground_values(shared):
@@ -123,7 +128,11 @@ def test_faults_are_named_with_their_place(csv, lines, said):
 def test_new_scores_leave_no_stale_reliability(made, scored):
     old = compare_halves(scored).with_tests(made["tests"])
     new = score_skills(scored.results, scored.given, calibrate=True)
-    kept = judged.with_proficiency({"proficiency": scored, "reliability": old}, new)["reliability"]
+    study = games.holding(proficiency=scored)
+    study = study.adding(Result("reliability", "Halves", old, study.own_prints))
+    study = with_result(study, replace(study.results[0], value=new))
+    kept = study.evidence["reliability"]
+    assert not study.stale(study.latest("reliability"))
     anew = compare_halves(new).with_tests(made["tests"])
     pd.testing.assert_frame_equal(findings.overview(kept), findings.overview(anew))
     assert not kept.summary.equals(old.summary)

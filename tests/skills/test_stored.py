@@ -8,17 +8,18 @@ import plotly.graph_objects as go
 import pytest
 
 import analytics as pl
-from analytics.charts import skills, skills_groups
-from analytics.export import proficiency, reliability, tracing
 from analytics.export.files import csv_files
 from analytics.skills import compare_halves, score_skills
+from analytics.skills.charts import groups, scores
+from analytics.skills.report import proficiency, reliability, tracing
 from analytics.study.archive import study_bytes
+from tests import games
 
 
 @pytest.fixture(scope="module")
 def study(made, scored, traced):
     judged = compare_halves(scored).with_tests(made["tests"][1:])
-    return pl.Study(evidence={"tracing": traced, "proficiency": scored, "reliability": judged})
+    return games.holding(**{"tracing": traced, "proficiency": scored, "reliability": judged})
 
 
 def test_a_saved_study_gives_the_same_tables(study, tmp_path):
@@ -54,8 +55,8 @@ def test_every_figure_is_valid_and_has_data(study, scored, traced):
     ]
     [chooser] = [block for block in blocks if hasattr(block, "panels")]
     blocks += [block for panel in chooser.panels[:4] for block in panel.blocks]
-    blocks += [skills.course_figure(traced.course("Sim_001"), stacked) for stacked in (False, True)]
-    blocks += [skills.margin_figure(scored.scores[:14]), skills_groups.fit_figure(traced.groups)]
+    blocks += [scores.course_figure(traced.course("Sim_001"), stacked) for stacked in (False, True)]
+    blocks += [scores.margin_figure(scored.scores[:14]), groups.fit_figure(traced.groups)]
     figures = [block for block in blocks if isinstance(block, go.Figure)]
     assert len(figures) == 17
     for figure in figures:
@@ -65,7 +66,7 @@ def test_every_figure_is_valid_and_has_data(study, scored, traced):
 def test_users_text_stays_text_in_figures(csv):
     results = csv("r", "student,level,outcome/<b>a,x,1/<b>a,y,0/b,x,0/b,y,1")
     scored = score_skills(results, csv("q", "level,skill/x,<b>s/y,<b>t"))
-    study = pl.Study(evidence={"proficiency": scored, "reliability": compare_halves(scored)})
+    study = games.holding(**{"proficiency": scored, "reliability": compare_halves(scored)})
     page = pl.report(study, "reviewer")
     assert "<b>s" not in page.replace("\\u003c", "<").replace("\\u003e", ">").rpartition("<main")[2]
     assert "&lt;b&gt;s" in page

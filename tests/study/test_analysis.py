@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +8,7 @@ import analytics as pl
 from analytics.study import cohort_fit
 from analytics.study.archive import study_bytes
 from analytics.study.findings import study_finding
+from analytics.study.results import Result
 from analytics.study.scoring import fit_finding
 from tests import games
 
@@ -104,8 +107,7 @@ def test_refitting_a_scored_cohort_labels_it_afresh(small):
 
 
 def test_nothing_about_the_students_of_like_carries_over(small):
-    other = pl.analyze(games.read(games.planted(prefix="other"))).with_evidence(
-        "patterns", object()
-    )
+    other = pl.analyze(games.read(games.planted(prefix="other")))
+    other = replace(other, results=(Result("patterns", "Theirs", None),))
     again = pl.analyze(small, like=other)
     assert (again.holdout, again.evidence) == (small.holdout, {})

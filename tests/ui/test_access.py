@@ -8,7 +8,7 @@ from analytics.ui import access
 
 
 @pytest.mark.parametrize(
-    ("hosts", "headers", "listed"),
+    ("hosts", "headers", "private"),
     [
         (["127.0.0.1"], {}, True),
         (["::1"], {}, True),
@@ -19,9 +19,9 @@ from analytics.ui import access
         (["127.0.0.1"], {"X-Forwarded-For": "192.0.2.7"}, False),
     ],
 )
-def test_studies_are_listed_on_loopback_only(monkeypatch, hosts, headers, listed):
+def test_on_loopback_a_browser_needs_a_secret(monkeypatch, hosts, headers, private):
     sockets = [SimpleNamespace(laddr=(host, 1), status=psutil.CONN_LISTEN) for host in hosts]
     monkeypatch.setattr(psutil.Process, "net_connections", lambda *_: sockets)
     monkeypatch.setattr(st, "context", SimpleNamespace(headers=headers))
     monkeypatch.setattr(access, "_bound_to_loopback", access._bound_to_loopback.__wrapped__)
-    assert access.one_local_user() is listed
+    assert access.guests_welcome() is not private

@@ -1,0 +1,12 @@
+from .analysis import ANALYSES as ANALYSES
+from .command import COMMANDS as COMMANDS
+from .activity import Activity as Activity
+from .activity import activity_of as activity_of
+from .activity import read_activity as read_activity
+from .mining import TooManyPatterns as TooManyPatterns
+from .mining import frequent_patterns as frequent_patterns
+from .mirror import Mirror as Mirror
+from .result import PatternStudy as PatternStudy
+from .search import find_patterns as find_patterns
+from .settings import PatternSettings as PatternSettings
+from .styles import working_styles as working_styles

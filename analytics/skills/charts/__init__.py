@@ -1,0 +1,1 @@
+"""The figures of skills and their reliability."""

@@ -1,0 +1,1 @@
+"""Skills and their reliability as tables and as sections of the report."""

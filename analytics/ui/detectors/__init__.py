@@ -1,0 +1,1 @@
+"""The Detectors page, and the flags that other pages show."""

@@ -1,0 +1,1 @@
+"""The Patterns page."""
