@@ -10,6 +10,7 @@ import pytest
 
 from analytics.logs import read_log
 from analytics.recipe import Recipe
+from tests import games
 from tests.logs import shapes
 from tests.logs.samples import counts, rows, simulated, write
 
@@ -63,6 +64,10 @@ def test_a_complete_recipe_reads_next_weeks_export_without_proposing():
 def test_what_describes_a_student_is_no_level_action_or_outcome():
     roles = read_log(game()[0].drop(columns=["level", "action", "outcome"])).recipe.roles
     assert (roles.student, roles.level, roles.action, roles.outcome) == (("student",), (), (), ())
+
+
+def test_the_moves_of_a_good_strategy_are_no_outcome():
+    assert read_log(games.planted().drop(columns="outcome")).recipe.roles.outcome == ()
 
 
 def test_the_student_and_level_may_be_in_a_second_table():

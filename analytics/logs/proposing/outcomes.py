@@ -30,6 +30,7 @@ STEPS = "Outcomes judge single steps, so an attempt counts as solved only if no 
 _BEYOND_CHANCE = 3.5  # standard errors; many columns and values are tried
 _FEWEST_RETRIES = 5
 _MOST_VALUES = 6
+_MOST_CLOSING_EVENTS = 3
 _MANY_FLAGS = 4  # so many yes/no columns with nothing to choose between them are variables
 
 
@@ -246,6 +247,15 @@ def _named_events(tries: Tries) -> Verdict | None:
     return replace(_event_verdict(tries, wins, losses), named=True) if wins else None
 
 
+def _closing_actions(tries: Tries) -> np.ndarray:
+    """Mark the actions that no play follows. A good move is often last, but not always."""
+    action, closing = tries.visits.action, tries.closes
+    for _ in range(_MOST_CLOSING_EVENTS):
+        late = action.take(np.flatnonzero(closing)).counts >= 0.97 * np.maximum(action.counts, 1)
+        closing = tries.closes | np.roll(late[action.codes], -1)
+    return late
+
+
 def _in_events(tries: Tries) -> Iterator[Verdict]:
     """An event that is named as a win, or one at the end after which students move on."""
     action = tries.visits.action
@@ -256,8 +266,7 @@ def _in_events(tries: Tries) -> Iterator[Verdict]:
             found, points=UNLIKELY + NAMED_WIN + MOVES_ON * tries.moving_on(found.outcomes == 1)
         )
         return
-    near_end = tries.closes | np.roll(tries.closes, -1) | np.roll(tries.closes, -2)
-    late = action.take(np.flatnonzero(near_end)).counts >= 0.9 * np.maximum(action.counts, 1)
+    late = _closing_actions(tries)
     wins, losses = [], []
     for code in np.flatnonzero(late & (defaults.phases(action.each) == 0))[: 4 * _MOST_VALUES]:
         has = np.bincount(tries.attempt, action.codes == code) > 0

@@ -156,6 +156,8 @@ class Search:
         """Readings in which the same id is another student in each class, or the like."""
         play, columns = reading.play, reading.student.columns
         levels = [level.columns for level in reading.levels[:2] if level.points > 0]
+        # Two who share an id and play at once leave no column looking like a level.
+        levels = levels or [level.columns for level in reading.levels[1:3]]
         size = self.profiles[columns[-1]].distinct
         finer = (
             r.student.columns[-1]
@@ -183,6 +185,8 @@ def _is_plainly_level(reading: Reading, name: str) -> bool:
     level = next((s for s in reading.levels if name in s.columns), NONE)
     if level.columns[1:] and students.pause(reading.play, (name,)) > students.LONG_PAUSE:
         return False
+    if level.columns[1:] and not (level.named or reading.play.dated):
+        return reading.play.runs(name).common < 0.95  # some students stop before a later world
     return level.points > CLOSE and reading.play.runs(name).varying > 0.7
 
 

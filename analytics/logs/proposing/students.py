@@ -208,8 +208,13 @@ def _wanders(play: Play, counter: Profile) -> bool:
 
 
 def _may_be_scope(profile: Profile) -> bool:
-    named = any(name_points(role, profile.name) for role in ("level", "attempt", "action", "order"))
-    if named or "session" in profile.words or hints.is_measure(profile.name):
+    named = any(name_points(role, profile.name) for role in (*_OF_PLAY, "order"))
+    if (
+        named
+        or profile.outcomes > 0.9
+        or "session" in profile.words
+        or hints.is_measure(profile.name)
+    ):
         return False
     timed = profile.time_kind in ("stamp", "date") and not profile.numeric
     return profile.distinct > 1 and profile.filled > 0.9 and not (profile.unique or timed)
