@@ -1,8 +1,8 @@
-from .analysis import ANALYSES as ANALYSES
-from .command import COMMANDS as COMMANDS
 from .actions import Fields as Fields
+from .analysis import ANALYSES as ANALYSES
 from .clips import Clips as Clips
 from .clips import read_clips as read_clips
+from .command import COMMANDS as COMMANDS
 from .detection import apply_detectors as apply_detectors
 from .detection import detect as detect
 from .observations import observed_clips as observed_clips

@@ -1,8 +1,8 @@
-from .analysis import ANALYSES as ANALYSES
-from .command import COMMANDS as COMMANDS
 from .activity import Activity as Activity
 from .activity import activity_of as activity_of
 from .activity import read_activity as read_activity
+from .analysis import ANALYSES as ANALYSES
+from .command import COMMANDS as COMMANDS
 from .mining import TooManyPatterns as TooManyPatterns
 from .mining import frequent_patterns as frequent_patterns
 from .mirror import Mirror as Mirror
