@@ -1,35 +1,48 @@
 """Playlens: the navigation. Start it with `playlens` or `streamlit run app.py`."""
 
-from pathlib import Path
-
 import streamlit as st
+from streamlit.navigation.page import StreamlitPage
 
+from analytics.paths import app_dir
 from analytics.registry import REGISTRY
-from analytics.ui import access, server, shell
+from analytics.ui import access, menu, server, shell
 
-PAGES = Path(__file__).resolve().parent / "pages"
-MENU = {
-    "": [("home", "Start", "home")],
+Entry = tuple[str, str, str]
+"""A page's file name, title and icon."""
+START = ("home", "Start", "home")
+TEACHING = [
+    ("classroom", "Class", "groups"),
+    ("student", "Student", "person"),
+    ("transition_map", "Transition map", "conversion_path"),
+    ("strategies", "Strategies", "route"),
+    ("export", "Export", "download"),
+]
+PROFILES = ("profiles", "Profiles", "grid_view")
+RESEARCH = {
     "Data": [("log", "Log", "upload_file"), ("variables", "Variables", "tune")],
-    "Across levels": [("strategies", "Strategies", "route")],
     "Clusters": [
         ("tune", "Tune", "instant_mix"),
         ("agreement", "Agreement", "handshake"),
         ("validation", "Validation", "verified"),
-        ("profiles", "Profiles", "grid_view"),
-    ],
-    "Students": [
-        ("transition_map", "Transition map", "conversion_path"),
-        ("classroom", "Class", "groups"),
-        ("student", "Student", "person"),
-        ("new_cohort", "New cohort", "group_add"),
+        PROFILES,
     ],
     "More evidence": [
         (name, name.capitalize(), icon) for entry in REGISTRY for name, icon in entry.pages.items()
     ],
-    "Test and share": [("lab", "Simulation lab", "science"), ("export", "Export", "download")],
+    "Tests": [("new_cohort", "New cohort", "group_add"), ("lab", "Simulation lab", "science")],
 }
-TEACHERS_MENU = ("transition_map", "classroom", "student", "strategies", "profiles", "export")
+
+
+def page(entry: Entry, listed: bool = True, default: bool = False) -> StreamlitPage:
+    """A page that is not `listed` still opens from a link."""
+    name, title, icon = entry
+    return st.Page(
+        app_dir() / "pages" / f"{name}.py",
+        title=title,
+        icon=f":material/{icon}:",
+        default=default,
+        visibility="visible" if listed else "hidden",
+    )
 
 
 def main() -> None:
@@ -37,20 +50,11 @@ def main() -> None:
     st.set_page_config(
         page_title="Playlens", page_icon="🔍", layout="wide", initial_sidebar_state=210
     )
-    menu = MENU
-    if access.read_only():
-        entries = {entry[0]: entry for section in MENU.values() for entry in section}
-        menu = {"": [entries[name] for name in TEACHERS_MENU]}
-    first = menu[""][0][0]
-    pages = {
-        section: [
-            st.Page(
-                PAGES / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == first
-            )
-            for name, title, icon in entries
-        ]
-        for section, entries in menu.items()
-    }
+    short = TEACHING if access.read_only() else [START, *TEACHING]
+    further = {"Clusters": [PROFILES]} if access.read_only() else RESEARCH
+    pages = {"": [page(entry, default=entry is short[0]) for entry in short]}
+    listed = menu.researching()
+    pages |= {title: [page(entry, listed) for entry in own] for title, own in further.items()}
     shell.run(st.navigation(pages, expanded=True))
 
 

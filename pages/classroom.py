@@ -1,37 +1,43 @@
-"""Class: who needs help now, and every student's levels."""
+"""Class: who uses which strategy now, whom to see first, and what to teach them."""
 
 import streamlit as st
 
-from analytics.charts.students import grid_figure
-from analytics.strategies.help import CAUTION, help_finding, needs_help
-from analytics.ui import analysis, session, students, text, widgets
-
-PER_PAGE = 30
+from analytics.strategies.help import CAUTION
+from analytics.teaching import lesson_for
+from analytics.teaching.lesson import KEY, why_no_strategies
+from analytics.teaching.standing import has_news
+from analytics.ui import access, analysis, classroom, session, students, text, widgets
 
 st.title("Class")
+classroom.take_in_new_files()
 study = analysis.require_study()
 whole = session.cohort(study)
 lead = st.container()
 with st.container(width=260):
-    cohort = students.group_cohort(whole, students.group_picker(whole))
-flagged = session.memo("help", cohort, lambda: needs_help(cohort))
+    cohort = students.class_picker(whole)
+lesson = session.memo("lesson", cohort, lambda: lesson_for(study, cohort))
 with lead:
-    text.finding(help_finding(cohort, flagged))
-    st.caption(CAUTION)
-if len(flagged):
-    students.student_table(flagged, "flagged", wide=["reason"])
+    text.finding(lesson.finding)
 
-st.subheader("Each student's own results")
-st.caption("Click a student above, or a mark below, to open their path.")
-everyone = list(cohort.students.index)
-pages = -(-len(everyone) // PER_PAGE)
-page = st.pagination(pages) if pages > 1 else 1
-shown = everyone[(page - 1) * PER_PAGE : page * PER_PAGE]
-widgets.clickable(
-    session.memo("grid", (cohort, page), lambda: grid_figure(cohort, shown)),
-    "grid",
-    lambda row: st.session_state.update(opening=shown[row]),
-    "Each student's result on each level",
-)
-if "opening" in st.session_state:
-    students.open_student(st.session_state.pop("opening"))
+classroom.see_first(lesson)
+if changes := lesson.changes:
+    st.header("Since last time" if has_news(cohort) else "Just changed", anchor=False)
+    text.lines(changes)
+
+if study.strategies.k:
+    st.header("Who uses which strategy now", anchor=False)
+    text.lines([f"{KEY} Choose a name to see that student's story."], quiet=True)
+else:
+    st.header("Groups to teach together" if lesson.groups else "Strategies", anchor=False)
+    text.lines([why_no_strategies(study, bool(lesson.groups))], quiet=True)
+classroom.groups(study, lesson)
+
+if not study.strategies.k:
+    st.header("Each student's results", anchor=False)
+    classroom.own_results(lesson)
+elif folded := widgets.folded("Each student's results"):
+    with folded:
+        classroom.own_results(lesson)
+if not access.read_only():
+    classroom.next_export(study)
+text.lines([CAUTION], quiet=True)

@@ -6,7 +6,7 @@ from analytics.charts.strategies import sequences_figure
 from analytics.strategies.transitions import paths
 from analytics.study import Study
 from analytics.study.strategies import strategies_finding
-from analytics.ui import analysis, session, strategies, students, text, widgets
+from analytics.ui import analysis, menu, session, strategies, students, text, widgets
 
 
 def everyone(study: Study) -> None:
@@ -25,7 +25,7 @@ study = analysis.require_study()
 text.finding(strategies_finding(study))
 views = {"Strategies": strategies.cards, "Moves": strategies.moves, "Every student": everyone}
 views = views if study.strategies.k else {}
-if session.own_class() is None:
+if session.own_class() is None and menu.researching():
     views |= {"Associations": strategies.associations} if study.strategies.k else {}
     views |= {"How many": strategies.chooser, "For a paper": strategies.journal}
 if views:

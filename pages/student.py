@@ -1,38 +1,44 @@
-"""Student: one student's path, with what they did at each step."""
+"""Student: one student's story, with what they did at each step."""
 
 import streamlit as st
 
 from analytics.charts.students import path_figure
 from analytics.strategies.help import CAUTION, needs_help, student_finding, student_story
-from analytics.ui import analysis, session, text, widgets
+from analytics.teaching.standing import standing_words
+from analytics.teaching.story import further_facts, told
+from analytics.ui import analysis, menu, session, text, widgets
+
+PER_PAGE = 15
 
 st.title("Student")
 study = analysis.require_study()
 cohort = session.cohort(study)
 lead = st.container()
-student = widgets.kept(st.selectbox, "Student", "student", options=cohort.students.index, width=340)
-with lead:
-    text.finding(student_finding(cohort, student))
-    flagged = session.memo("all help", cohort, lambda: needs_help(cohort))
-    for row in flagged[flagged["student"] == student].itertuples():
-        st.warning(text.md(f"{row.signal}. {row.reason}"), icon=":material/front_hand:")
-
+names = session.memo(
+    "names", cohort, lambda: cohort.names[cohort.by_name(cohort.students.index)].to_dict()
+)
+student = widgets.kept(
+    st.selectbox, "Student", "student", options=names, format_func=names.get, width=340
+)
+own = cohort.only([student])
 story = student_story(cohort, study.attempts, student)
+with lead:
+    now = [standing_words(cohort, student)] if study.strategies.k else []
+    text.finding(" ".join([*now, student_finding(cohort, student)]))
+    for row in needs_help(own).itertuples():
+        st.warning(text.md(f"{row.signal}. {row.reason}"), icon=":material/front_hand:")
+if study.strategies.k and (note := cohort.strategies.at[story["strategy"].iloc[-1], "note"]):
+    text.lines([f"About that strategy: {note}"])
+
 if len(story) > 1:
     widgets.chart(path_figure(cohort, story), alt="The student's attempts in the order played")
-columns = {
-    "level": "level",
-    "attempt": "try",
-    "result": "own result",
-    "did": "what they did",
-    "cluster_name": "played like",
-    "label": "that group's label",
-    "misfit": "poor fit",
-}
-shown = story[list(columns) if story["cluster"].notna().any() else list(columns)[:4]]
-widgets.table(shown.rename(columns=columns)[::-1])
-st.caption(
-    "The latest attempt comes first. The chart and “own result” come from this student's attempts "
-    "alone. A group's label describes most of its attempts, not each one; “poor fit” marks an "
-    f"attempt unlike any group. {CAUTION}"
-)
+for title, facts in further_facts(study, student).items():
+    st.header(text.md(title), anchor=False)
+    text.lines(facts)
+
+st.header("Each attempt, the latest first", anchor=False)
+pages = -(-len(story) // PER_PAGE)
+page = st.pagination(pages, key=f"attempts:{student}") if pages > 1 else 1
+shown = story[::-1][(page - 1) * PER_PAGE : page * PER_PAGE]
+text.table(told(cohort, shown, menu.researching()))
+text.lines([CAUTION], quiet=True)

@@ -9,7 +9,7 @@ from analytics.strategies import transitions
 from analytics.strategies.callouts import callouts, lettered
 from analytics.study import findings
 from analytics.theme import heatmap
-from analytics.ui import analysis, map_parts, session, students, text, widgets
+from analytics.ui import analysis, map_parts, menu, session, students, text, widgets
 
 st.title("Transition map")
 study = analysis.require_study()
@@ -67,7 +67,7 @@ if len(walks) == 1 and len(columns) > last - first + 1:
     strip = session.memo(
         "overview", maps, lambda: overview_figure(walks[0], notes[0], (first, last))
     )
-    widgets.chart(strip, alt="Labels on all levels")
+    widgets.chart(strip, alt="The whole game at a glance")
 selected = map_parts.selected(maps)
 for i, (side, found) in enumerate(zip(st.columns(len(maps)), maps, strict=True)):
     with side:
@@ -82,8 +82,11 @@ st.caption(
     f"{findings.map_caption(walks[0])} Click a block to see who is in it."
     + bool(follow) * " On a student's line, ● is solved, ◆ with help, ▲ on another try, ✕ never."
     + (by == "label" and last - first >= transitions.DETAILED_COLUMNS)
-    * " Show fewer levels to see single clusters."
+    * " Show fewer levels to see each way of playing."
 )
+if folded := widgets.folded("The blocks as a list"):
+    with folded:
+        map_parts.block_list(maps, entries)
 if selected and st.session_state.pop("opened", False):
     map_parts.detail(study, maps[selected[0]], selected[1])
 
@@ -98,5 +101,5 @@ if by == "label" and len(walks[0].moves[0]) and (folded := widgets.folded("From 
         matrix = transitions.label_matrix(walks[0])
         shares = matrix.div(matrix.sum(axis=1), axis=0)
         widgets.chart(heatmap(matrix, "Next level", "This level", shade=shares), alt="Label moves")
-if session.own_class() is None:
+if session.own_class() is None and menu.researching():
     text.lines([findings.study_finding(study)] * bool(study.clustered) + [*study.notes], quiet=True)

@@ -1,9 +1,12 @@
 """A cluster's profile: a grid where variables have two coordinates (Figure 21), else bars."""
 
+from collections import Counter
+
 import numpy as np
 import plotly.graph_objects as go
 from natsort import natsorted
 
+from analytics.coding.attempts import Places
 from analytics.strategies.profiles import Profile, number_format
 from analytics.theme import (
     GREY,
@@ -98,13 +101,25 @@ def _places(values: set[str], pivot: float | None = None) -> list[str]:
     return [str(n) for n in range(min(numbers), max(numbers) + 1)]
 
 
+def _stacked(pieces: Places) -> list[tuple[str, str]]:
+    """Give a piece that has no row the next one up in its column."""
+    heights, placed = Counter[str](), []
+    for x, y in pieces:
+        heights[x] += not y
+        placed.append((x, y or str(heights[x])))
+    return placed
+
+
 def _grid(
     profile: Profile, cluster: int, columns: np.ndarray, colour: str
 ) -> tuple[list[Trace], Trace, Trace]:
     assert profile.grid
     cells = {j: cell for j in columns if (cell := profile.variables[j].cell)}
-    xs = _places({x for x, _ in cells.values()}, profile.grid.pivot)
-    ys = _places({y for _, y in cells.values()})
+    pieces = _stacked(profile.grid.pieces.get(profile.level, ()))
+    blocked = profile.grid.blocked.get(profile.level, ())
+    used = [*cells.values(), *pieces, *blocked]
+    xs = _places({x for x, _ in used}, profile.grid.pivot)
+    ys = _places({y for _, y in used if y})
     pivot = f"{profile.grid.pivot:g}" if profile.grid.pivot is not None else None
     rates = np.zeros((len(ys), len(xs)))
     for j, (x, y) in cells.items():
@@ -135,8 +150,20 @@ def _grid(
         }
         filled = {"mode": "none", "fill": "toself", "fillcolor": GREY, "hoverinfo": "skip"}
         traces.append({"type": "scatter", **balance, **filled, **where})
+    closed = [(x, row) for x, y in blocked for row in ([y] if y else ys)]
+    titles = []
+    for places, sign, title in ((pieces, "●", profile.grid.pieces_title), (closed, "✕", "Blocked")):
+        if places:
+            at_places = {
+                "x": [xs.index(x) for x, _ in places],
+                "y": [ys.index(y) for _, y in places],
+            }
+            drawn = {"mode": "text", "text": sign, "textfont": {"size": 17, "color": INK}}
+            traces.append({"type": "scatter", "hoverinfo": "skip", **at_places, **drawn, **where})
+            titles.append(f"{sign} {title.lower()}")
+    x_title = profile.grid.x_title + (f"  ({', '.join(titles)})" if titles else "")
     low = -1.35 if pivot in xs else -0.5
-    x_axis = named_axis(xs, profile.grid.x_title, anchor="y2", range=[-0.5, len(xs) - 0.5])
+    x_axis = named_axis(xs, x_title, anchor="y2", range=[-0.5, len(xs) - 0.5])
     y_axis = named_axis(ys, profile.grid.y_title, anchor="x2", range=[low, len(ys) - 0.5])
     x_axis["title"]["standoff"], y_axis["title"]["standoff"] = 4, 12
     return traces, x_axis | {"fixedrange": True}, y_axis | {"fixedrange": True}

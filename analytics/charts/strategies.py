@@ -124,7 +124,7 @@ def sequences_figure(paths: Paths) -> go.Figure:
     y_axis = axis(f"{students:,} students, by path", showticklabels=False, showgrid=False, **rows)
     if students <= MOST_NAMED:
         y_axis, cells["ygap"] = named_axis(paths.cohort.called(table.index), **rows), 1
-    title = "nth level played" if paths.cohort.free_order else "Level"
+    title = "First, second, third level played, and so on" if paths.cohort.free_order else "Level"
     across = {"range": [-0.5, table.shape[1] - 0.5], "fixedrange": True}
     return figure(
         [cells, *({**key, "hoverinfo": "skip"} for key in keys)],

@@ -17,6 +17,7 @@ from analytics.theme import (
     label_colours,
     named_axis,
     plain,
+    strategy_colours,
 )
 from analytics.wording import count, level_words
 
@@ -31,7 +32,7 @@ RESULTS = (
 
 def grid_figure(cohort: Cohort, students: Sequence[str]) -> go.Figure:
     """Students x levels. A mark's `customdata` is its student's position in `students`."""
-    results = level_results(cohort.only(students))
+    results, names = level_results(cohort.only(students)), cohort.names[list(students)].to_dict()
     solved = results["solved"]
     cases = [solved.isna(), solved == 0, results["helped"], results["tries"] > 1]
     kind = np.select(cases, [4, 3, 2, 1], 0)
@@ -39,11 +40,11 @@ def grid_figure(cohort: Cohort, students: Sequence[str]) -> go.Figure:
     row = pd.Index(students).get_indexer(results["student"])
     size = float(np.clip(750 / max(len(levels.cat.categories), 1), 4, 13))
     at_once = results[kind == 0].assign(row=row[kind == 0], x=levels.cat.codes[kind == 0])
-    traces = [_runs(at_once)] if len(at_once) else []
+    traces = [_runs(at_once, names)] if len(at_once) else []
     for i, (name, symbol, colour) in list(enumerate(RESULTS))[1:]:
         own = results[kind == i]
         hover = [
-            f"{plain(r.student)}, {plain(level_words(r.level))}<br>"
+            f"{plain(names[r.student])}, {plain(level_words(r.level))}<br>"
             f"{name} ({count(r.tries, 'try', 'tries')})"
             for r in own.itertuples()
         ]
@@ -64,21 +65,21 @@ def grid_figure(cohort: Cohort, students: Sequence[str]) -> go.Figure:
         traces,
         130 + 18 * len(students),
         xaxis=named_axis(list(levels.cat.categories), "Level", 16, range=[-1, width]),
-        yaxis=named_axis(students, most=100, range=[len(students) - 0.3, -0.7]),
+        yaxis=named_axis(list(names.values()), most=100, range=[len(students) - 0.3, -0.7]),
         legend={"orientation": "h", "y": 1, "yanchor": "bottom", "itemsizing": "constant"},
         showlegend=True,
         barmode="overlay",
     )
 
 
-def _runs(at_once: pd.DataFrame) -> Trace:
+def _runs(at_once: pd.DataFrame, names: dict[str, str]) -> Trace:
     """A bar per run of levels solved at once: most marks are these, and marks are slow to draw."""
     at_once = at_once.sort_values(["row", "x"])
     starts = (at_once["row"].diff() != 0) | (at_once["x"].diff() != 1)
     runs = at_once[starts].assign(length=at_once.groupby(starts.cumsum()).size().to_numpy())
     name, _, colour = RESULTS[0]
     hover = [
-        f"{plain(r.student)}<br>{name}: {count(r.length, 'level')}, from {plain(r.level)}"
+        f"{plain(names[r.student])}<br>{name}: {count(r.length, 'level')}, from {plain(r.level)}"
         for r in runs.itertuples()
     ]
     return {
@@ -97,9 +98,13 @@ def _runs(at_once: pd.DataFrame) -> Trace:
 
 
 def path_figure(cohort: Cohort, story: pd.DataFrame) -> go.Figure:
-    """Every attempt of `student_story`, in the order played, in the band of its own label."""
-    bands, colours = list(cohort.bands), label_colours(cohort.bands)
-    y = story["own_label"].cat.codes.to_numpy()
+    """Every attempt of `student_story` as played, by its strategy or else by its own label."""
+    if len(cohort.strategies):
+        own = pd.Series(cohort.strategy_names(story["strategy"]))
+        bands, colours = list(own.cat.categories), strategy_colours(cohort.strategies)
+    else:
+        own, bands, colours = story["own_label"], list(cohort.bands), label_colours(cohort.bands)
+    y = own.cat.codes.to_numpy()
     hover = [
         f"{plain(level_words(r.level, opening=True))}, try {r.attempt}: {r.result}<br>"
         f"{plain(r.did, 90)}"
@@ -111,16 +116,17 @@ def path_figure(cohort: Cohort, story: pd.DataFrame) -> go.Figure:
         "y": y,
         "line": {"color": faded(GREY, 0.5), "width": 1},
         "marker": {
-            "color": [colours[label] for label in story["own_label"]],
+            "color": [colours[label] for label in own],
             "symbol": story["outcome"].map({1.0: "circle", 0.0: "x"}).fillna("square").tolist(),
             "size": 9,
         },
         "hovertext": hover,
         "hoverinfo": "text",
     }
+    key = " (● solved, ✕ not solved)" if story["outcome"].notna().any() else ""
     return figure(
         [trace],
         120 + 40 * len(bands),
-        xaxis=named_axis(list(story["level"]), "Level of each attempt, in the order played", 14),
+        xaxis=named_axis(list(story["level"]), f"Level of each attempt{key}", 14),
         yaxis=named_axis(bands, range=[len(bands) - 0.5, -0.5], showgrid=True),
     )

@@ -89,11 +89,9 @@ def map_figure(
     clustered = set(cohort.clusters.index.get_level_values("level"))
     starred = found.paths.by == "label" and not cohort.free_order
     names = [f"{name} *" if starred and name not in clustered else name for name in found.columns]
-    title = (
-        "nth level played (coming back to a level counts again)" if cohort.free_order else "Level"
-    )
+    title = "First, second, third level played, and so on" if cohort.free_order else "Level"
     if names != list(found.columns):
-        title += "   (* not clustered: each attempt is labelled by itself)"
+        title += "   (* no groups were found: each attempt is labelled by itself)"
     x_axis = named_axis(names, title, range=[first - 0.4, last + 0.4], fixedrange=True)
     x_axis["tickvals"] = [first + tick for tick in x_axis["tickvals"]]
     total = float(bands["height"].sum())
@@ -112,6 +110,7 @@ def map_figure(
         margin={"t": 60 if follow else 22},
         barmode="overlay",
         hovermode="closest",
+        dragmode=False,
     )
 
 
@@ -241,20 +240,20 @@ def _followed(found: TransitionMap, nodes: pd.DataFrame, follow: Sequence[str]) 
         visited = nodes.loc[found.node_of[students.get_loc(student)]]
         own = steps[steps["student"] == student].set_index("step").reindex(visited["step"])
         words = result_words(found.paths.cohort, own).where(own["level"].notna(), "absent")
-        style = series_style(2 * i)
+        style, name = series_style(2 * i), found.paths.cohort.names[student]
         symbols = [_MARKS.get(word, "circle-open") for word in words]
         outline = {"color": "#fff", "width": 1}
         traces.append(
             {
                 "type": "scatter",
                 "mode": "lines+markers",
-                "name": plain(student, 30),
+                "name": plain(name, 30),
                 "showlegend": True,
                 "x": visited["step"].to_numpy(),
                 "y": (visited["top"] + visited["height"] * (i + 1) / (len(follow) + 1)).to_numpy(),
                 "line": {**style["line"], "width": 3, "dash": ("solid", "dot", "dash")[i % 3]},
                 "marker": {**style["marker"], "symbol": symbols, "size": 11, "line": outline},
-                "hovertext": [f"{plain(student)}: {word}" for word in words],
+                "hovertext": [f"{plain(name)}: {word}" for word in words],
                 "hoverinfo": "text",
                 "customdata": visited.index.tolist(),  # a click on a mark opens its block
             }
@@ -311,6 +310,7 @@ def overview_figure(
         traces,
         190,
         hovermode="x",
+        dragmode=False,
         margin={"l": 44, "t": 56},
         xaxis=named_axis(paths.columns, most=16, range=[-0.5, len(counts) - 0.5], fixedrange=True),
         yaxis=axis("Students", range=[1, 0], showticklabels=False, fixedrange=True, showgrid=False),

@@ -1,7 +1,7 @@
 """Attempts x variables: what coding hands to every later step, and what a study stores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import inf
 from typing import Literal
@@ -64,17 +64,27 @@ class Variable:
         return self.words or self.name
 
 
+Places = tuple[tuple[str, str], ...]
+"""Places on a grid, as (column, row). With no row: the top of a stack, or the whole column."""
+NAME = "name"
+"""The column of `Attempts.students` that holds a roster's names."""
+
+
 @dataclass(frozen=True)
 class Grid:
     """How to draw a rule's variables that have two coordinates.
 
-    `pivot`, when given, is the numeric column under which a fulcrum is drawn.
+    `pivot`, when given, is the numeric column under which a fulcrum is drawn. `pieces` and
+    `blocked` give each level's puzzle, and `pieces_title` says what the pieces are.
     """
 
     rule: str
     x_title: str
     y_title: str
     pivot: float | None = None
+    pieces_title: str = ""
+    pieces: dict[str, Places] = field(default_factory=dict)
+    blocked: dict[str, Places] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,12 +123,13 @@ class Attempts:
     - `attempt`: 1, 2, ... within the student and level, in the order played (replays count on);
     - `outcome`: 1.0 solved, 0.0 not solved, NaN unknown;
     - `start`, `duration`: seconds (since 1970 where the log has dates), NaN without a time role;
-    - `events`: the number of events.
+    - `events`: the number of events;
+    - `new`, once a later export was added to a study: whether the attempt came with that.
 
     `values` is float32, rows as in `table` and columns as in `variables`; a missing cell is NaN.
     For "correct out of n" it holds the share correct, and `trials`, of the same shape, the n.
-    `students` is indexed by student, with the group role as `group` and the side-table columns
-    that the recipe keeps (text, or float where all values are numbers).
+    `students` is indexed by student, with the group role as `group`, a roster's `name`, and the
+    side-table columns that the recipe keeps (text, or float where all values are numbers).
     `levels` is in play order; `order_fit` is the share of students' moves that follow it, and
     `free_order` says that it is too low for levels to be the map's axis.
     """

@@ -7,9 +7,10 @@ import pandas as pd
 from scipy import sparse
 
 from analytics.coding import order
-from analytics.coding.attempts import FOR_STRATEGIES, Attempts, Grid, Variable
+from analytics.coding.attempts import FOR_STRATEGIES, Attempts, Variable
 from analytics.coding.marks import Marks
 from analytics.coding.measures import Measures
+from analytics.coding.puzzles import grid_of
 from analytics.coding.rules import Coded
 from analytics.coding.tallies import Tallies
 from analytics.coding.traits import with_traits
@@ -47,7 +48,7 @@ def code(log: Log) -> Attempts:
         levels=levels,
         order_fit=fit,
         free_order=free,
-        grids=tuple(_grid(rule) for rule in log.recipe.variables or () if rule.grid),
+        grids=tuple(grid_of(rule, log, notes) for rule in rules if rule.grid),
         notes=tuple(notes),
         events=marks.events(),
         trials=_side_by_side(trials, len(table)),
@@ -156,9 +157,3 @@ def _circular(rule: VariableRule, log: Log, from_outcome: np.ndarray) -> np.ndar
     return (
         from_outcome if column in map(log.table.find, action) else np.ones(len(from_outcome), bool)
     )
-
-
-def _grid(rule: VariableRule) -> Grid:
-    assert rule.grid is not None
-    x, y = (*(rule.columns or ("Action",)), "Times")[:2]
-    return Grid(rule.name, rule.grid.x or x, rule.grid.y or y, rule.grid.pivot)

@@ -24,6 +24,7 @@ class Analysis(Generic[T]):
     - `students` are the columns of ids, and `clocks` those of times in seconds. Under codes all
       other text is searched for ids too, except for the `own_words` that the code compares.
       `resorted` then puts the rows in the order of the codes, since the old order gives ids away.
+    - `about_student(result, id)` gives sentences for that student's page.
     - `fingerprint` is needed only if another analysis builds on this one. `refreshed(result,
       inputs)` makes a stale result again from the study alone, where that is quick.
     """
@@ -41,5 +42,6 @@ class Analysis(Generic[T]):
     clocks: Columns = field(default_factory=dict)
     own_words: Collection[str] = ()
     resorted: Callable[[T], T] = lambda result: result
+    about_student: Callable[[T, str], list[str]] = lambda result, student: []
     fingerprint: Callable[[T], str] | None = None
     refreshed: Callable[[T, Any], T] | None = None

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from analytics.contract.analysis import Analysis
-from analytics.detectors import report
+from analytics.detectors import findings, report
 from analytics.detectors.clips import Clips, read_clips
 from analytics.detectors.detection import apply_detectors, detect
 from analytics.detectors.models import MODELS
 from analytics.detectors.observations import observed_clips
-from analytics.detectors.results import Detection
+from analytics.detectors.results import Detection, flag_column
 from analytics.errors import InputError
 from analytics.logs import Table, read_table
-from analytics.wording import listing
+from analytics.wording import count, listing
 
 if TYPE_CHECKING:
     from analytics.study.inputs import Inputs
@@ -58,6 +58,20 @@ def _detect(
     return apply_detectors(using, table)
 
 
+def _about_student(detection: Detection, student: str) -> list[str]:
+    """How often each detector that beats chance flagged a student, with how often it is right."""
+    clips = detection.applied
+    own = clips[clips["student"] == student] if "student" in clips else clips[:0]
+    said = [
+        f"“{label}” was flagged in {own[flag_column(label)].mean():.0%} of this student's "
+        f"{count(len(own), 'clip')}, and in {clips[flag_column(label)].mean():.0%} of everyone's. "
+        + findings.record(detection, label)
+        for label in (detection.trusted if len(own) else ())
+    ]
+    about = f"A clip is a few seconds of play. {findings.GUESSES}"
+    return [*said, about, *findings.cautions(detection)] if said else []
+
+
 ANALYSES = (
     Analysis(
         kind=DETECTORS,
@@ -77,5 +91,6 @@ ANALYSES = (
         students=dict.fromkeys(("predictions", "unmatched", "applied"), ("student",)),
         own_words=(*MODELS, *MODELS.values()),
         resorted=Detection.by_student,
+        about_student=_about_student,
     ),
 )

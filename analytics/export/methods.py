@@ -34,7 +34,7 @@ def repeat_command(study: Study) -> str:
             value = getattr(study.settings, setting.name)
             if setting.name != "seed" and value != setting.default:
                 words += ["--set", f"{setting.name}={setting_text(value)}"]
-        if study.overrides or study.forced or study.names:
+        if study.overrides or study.forced or study.names or "new" in study.attempts.table:
             words += ["--like", "study.playlens"]
     return shlex.join(["playlens", *words, "--out", "repeated.playlens"])
 

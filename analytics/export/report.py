@@ -1,18 +1,19 @@
 """The report: one offline HTML file, in a teacher's or a reviewer's edition."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
+from heapq import nlargest
 
 import pandas as pd
 
 from analytics import registry
 from analytics.charts.profiles import profile_figure
-from analytics.charts.students import grid_figure
 from analytics.charts.transition_map import map_figure, overview_figure
 from analytics.charts.tuning import dbi_figure, kappa_figure
 from analytics.charts.validation import holdout_figure
 from analytics.contract.sections import Block, Chooser, Code, Edition, Panel, Section
 from analytics.errors import InputError
+from analytics.export.classroom import class_sections
 from analytics.export.figures import agreement_glance
 from analytics.export.html import render
 from analytics.export.methods import (
@@ -26,7 +27,6 @@ from analytics.export.strategies import strategy_sections
 from analytics.export.tables import levels_shown
 from analytics.strategies.callouts import callouts, lettered
 from analytics.strategies.cohort import Cohort
-from analytics.strategies.help import CAUTION, help_finding, needs_help
 from analytics.strategies.transitions import (
     MOST_COLUMNS,
     USUAL_COLUMNS,
@@ -42,7 +42,13 @@ from analytics.study.scoring import fit_finding
 from analytics.theme import heatmap
 from analytics.wording import count
 
-MOST_MAPS, GRID_STUDENTS, MOST_GRIDS, MOST_ROWS = 10, 40, 5, 300
+MOST_MAPS, MOST_ROWS, MOST_LEVELS = 10, 300, 150
+_HOW_STRATEGIES = (
+    "Playlens looked for ways of playing that students keep from one level to the next. It went by "
+    "what they did, not by whether they were right, and checked that the same ways do not turn up "
+    "when attempts are shuffled between students. A student's strategy is the one that best fits "
+    "their attempts so far."
+)
 
 
 def report(study: Study, edition: Edition = "teacher", group: str | None = None) -> str:
@@ -53,10 +59,14 @@ def report(study: Study, edition: Edition = "teacher", group: str | None = None)
     if study.levels or group is not None:
         cohort = study.cohort if group is None else study.cohort.in_group(group)
         lasting = strategy_sections(study, cohort, edition)
-        shared = [*_maps(study, cohort, group), *lasting, _profiles(study, cohort)]
-        sections = (
-            [*shared, *_review(study)] if edition == "reviewer" else [_class(cohort), *shared]
-        )
+        sections = [*_maps(study, cohort, edition == "reviewer" and group is None), *lasting]
+        if edition == "reviewer":
+            sections += [_profiles(study, cohort), *_review(study)]
+        else:
+            by_level = (
+                [_profiles(study, cohort)] if study.clustered and not study.strategies.k else []
+            )
+            sections = [*class_sections(study, cohort), *sections, *by_level]
     # Other evidence is about everyone, so one class's report leaves it out.
     for result in study.results if group is None else ():
         sections += [] if study.stale(result) else _further(study, result, edition)
@@ -72,6 +82,8 @@ def report(study: Study, edition: Edition = "teacher", group: str | None = None)
 def left_out(study: Study, edition: Edition, group: str | None) -> str:
     """What a report does not hold."""
     parts = ["the checks of the method, which the reviewer's edition has"] * (edition == "teacher")
+    if edition == "teacher" and study.strategies.k and study.clustered:
+        parts.append("the pictures of single levels")
     parts += ["who to see first and the small groups"] * (edition == "reviewer")
     if group is not None:
         kinds = dict.fromkeys(registry.analysis(r.kind).title.lower() for r in study.results)
@@ -87,10 +99,10 @@ def _further(study: Study, result: Result, edition: Edition) -> list[Section]:
     return [replace(section, title=section.title + ending) for section in sections]
 
 
-def _maps(study: Study, cohort: Cohort, group: str | None) -> Iterator[Section]:
+def _maps(study: Study, cohort: Cohort, summed_up: bool) -> Iterator[Section]:
     walked = paths(cohort, by=usual_bands(cohort))
     notes, width = callouts(walked), len(walked.columns)
-    blocks: list[Block] = [findings.study_finding(study)] if group is None else []
+    blocks: list[Block] = [findings.study_finding(study)] if summed_up else []
     if width > 1:
         blocks += [overview_figure(walked, notes), lettered(notes)]
     blocks.append(findings.map_caption(walked))
@@ -109,6 +121,7 @@ def _maps(study: Study, cohort: Cohort, group: str | None) -> Iterator[Section]:
 
 
 def _profiles(study: Study, cohort: Cohort) -> Section:
+    shown, left_out = _busiest(study, study.clustered)
     panels = [
         Panel(
             f"{cluster}. {row['name']}",
@@ -121,22 +134,19 @@ def _profiles(study: Study, cohort: Cohort) -> Section:
             level,
         )
         for (level, cluster), row in cohort.clusters.query("attempts > 0").iterrows()
+        if level in shown
     ]
     if not panels:
         return Section("Profiles", "No level has clusters, so there are no profiles.")
-    lead = "What each cluster's attempts look like, over all students. The chosen level prints."
-    return Section("Profiles", lead, (Chooser("Level", tuple(panels)),))
+    lead = "The ways in which all students played each level. The chosen level prints."
+    return Section("Profiles", lead, (Chooser("Level", tuple(panels)), *left_out))
 
 
-def _class(cohort: Cohort) -> Section:
-    flagged, students = needs_help(cohort), list(cohort.students.index)
-    blocks: list[Block] = [CAUTION, *_cut(flagged.rename(columns=str.capitalize))]
-    if len(students) <= GRID_STUDENTS * MOST_GRIDS:
-        starts = range(0, len(students), GRID_STUDENTS)
-        blocks += [grid_figure(cohort, students[n : n + GRID_STUDENTS]) for n in starts]
-    else:
-        blocks.append("Make a report for one class to see each student's levels.")
-    return Section("Who needs help", help_finding(cohort, flagged), tuple(blocks))
+def _busiest(study: Study, levels: Collection[str]) -> tuple[set[str], list[str]]:
+    """The levels that get figures of their own, and a note if that is not all of `levels`."""
+    shown = set(nlargest(MOST_LEVELS, levels, lambda level: len(study.attempts.rows[level])))
+    note = f"These are the {MOST_LEVELS} most played of {len(levels):,} levels; exports have all."
+    return shown, [note] if len(shown) < len(levels) else []
 
 
 def _cut(table: pd.DataFrame) -> list[Block]:
@@ -150,8 +160,9 @@ def _review(study: Study) -> Iterator[Section]:
     lead = f"{len(study.clustered):,} of {count(len(study.levels), 'level')} have clusters."
     yield Section("Levels", lead, tuple(_cut(levels.rename(columns=lambda n: n.replace("_", " ")))))
     panels = []
+    shown, left_out = _busiest(study, [n for n, f in study.fits.items() if f.swept and f.solutions])
     for level, fit in study.fits.items():
-        if fit.swept and fit.solutions:
+        if level in shown:
             used = study.clustered[level].solution if level in study.clustered else None
             k = used.k if used else fit.solutions[0].k
             curves = dbi_figure(fit, k, {"In use": used} if used else {})
@@ -165,14 +176,14 @@ def _review(study: Study) -> Iterator[Section]:
             panels.append(Panel("Agreement", (kappas, agreed), level))
     if any(fit.agreements for fit in study.fits.values()):
         glance = [agreement_glance(study)] if len(confirmation(study)) else []
-        blocks = (*glance, Chooser("Level", tuple(panels)))
+        blocks = (*glance, Chooser("Level", tuple(panels)), *left_out)
         yield Section("Agreement", confirmation_finding(study), blocks)
     if study.clustered:
         trust = study.clusters["trust"].value_counts()
         words = ", ".join(f"{n:,} {word}" for word, n in trust.items() if word) or "none"
-        shown = (holdout_figure(cohort_fit(study)),) if study.holdout else ()
+        chart = (holdout_figure(cohort_fit(study)),) if study.holdout else ()
         lead = fit_finding(study) if study.holdout else "No students were held out."
-        yield Section("Holdout and trust", lead, (*shown, f"Clusters: {words}."))
+        yield Section("Holdout and trust", lead, (*chart, f"Clusters: {words}."))
 
 
 def _methods(study: Study, group: str | None) -> Section:
@@ -206,13 +217,18 @@ def _checks(study: Study) -> str:
 
 
 def _how(study: Study) -> Section:
+    made = (
+        f"Made with Playlens {study.versions.get('playlens', '')}. The reviewer's edition gives "
+        "the full method."
+    )
+    if study.strategies.k:
+        return Section("How this was made", "", (_HOW_STRATEGIES, made))
     blocks = (
         f"Attempts on each level were grouped by what students did. {_checks(study)} An attempt in "
         f"no group is labelled by itself. {count(len(study.overrides), 'level')} set by hand.",
         "A group of attempts takes the first label that fits:",
         [rule_words(rule) for rule in study.recipe.labels],
         findings.TRUST,
-        f"Made with Playlens {study.versions.get('playlens', '')}, seed {study.settings.seed}. "
-        "The reviewer's edition gives the full method.",
+        made,
     )
-    return Section("Methods", "", blocks)
+    return Section("How this was made", "", blocks)

@@ -14,6 +14,7 @@ from analytics.strategies.transitions import flow_table, paths
 from analytics.study import Study, cohort_fit, strategies
 from analytics.study.agreement import confirmation
 from analytics.study.results import Result
+from analytics.teaching import standing
 
 ASSIGNMENT_COLUMNS = ["student", "level", "attempt", "cluster", "label", "outcome", "holdout"]
 
@@ -88,6 +89,7 @@ def _strategy_tables(study: Study, cohort: Cohort) -> dict[str, pd.DataFrame]:
         return tables
     rates = study.strategy_profile.table().drop(columns="level")
     tables |= {
+        "standing": standing(cohort).reset_index(),
         "strategy_profiles": rates.rename(
             columns={"cluster": "strategy", "level_rate": "usual_rate"}
         ),

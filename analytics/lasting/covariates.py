@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from analytics.coding.attempts import Attempts
+from analytics.coding.attempts import NAME, Attempts
 from analytics.lasting.associations import FEWEST_STUDENTS, Covariate
 from analytics.recipe.labels import fits_any
 
@@ -26,6 +26,7 @@ def covariates(
 def _of_students(attempts: Attempts, rows: np.ndarray) -> Iterator[Covariate]:
     student = attempts.table["student"].cat.codes.to_numpy()[rows]
     students = attempts.students.reindex(attempts.table["student"].cat.categories)
+    students = students.drop(columns=NAME, errors="ignore")
     present = students.iloc[np.unique(student)]
     # Numbers come first, since each of many classes would crowd them out.
     for name in sorted(students, key=lambda n: not pd.api.types.is_numeric_dtype(students[n])):

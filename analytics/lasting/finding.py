@@ -9,6 +9,7 @@ from scipy.special import entr
 from analytics.coding.attempts import FOR_STRATEGIES, Attempts
 from analytics.lasting import persistence
 from analytics.lasting.associations import associations
+from analytics.lasting.carrying import KEPT, KEPT_IF_SPLIT, Before
 from analytics.lasting.choosing import WORTHWHILE, choose
 from analytics.lasting.covariates import covariates
 from analytics.lasting.extras import lasting_extras
@@ -31,6 +32,19 @@ _ORDER_ERRORS = 3.0
 """What came first and what follows what repeat the counts. They are used only if what lasts is
 this many standard errors more with them."""
 _MOST_TESTED = 60_000  # attempts, for associations
+_CARRIED = (
+    "The strategies go on from those of an earlier export, and keep their numbers: the usual "
+    "search "
+    "was run, and if it lost one of them, the fit was started from the earlier strategies instead."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Earlier:
+    """The strategies of a study that had the `known` attempts of this one."""
+
+    found: Strategies
+    known: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +56,7 @@ class Game:
     settings: Settings
     left_out: Mapping[str, str]
     telling: Sequence[Sequence[str]] = ()
+    earlier: Earlier | None = None
 
     def seed(self, name: str) -> int:
         return task_seed(self.settings.seed, "strategies", name)
@@ -52,6 +67,11 @@ def find_strategies(game: Game) -> Strategies:
     attempts, settings = game.attempts, game.settings
     if settings.max_strategies < 2:
         return Strategies()
+    if game.earlier and game.earlier.known.all():
+        same = scored(game.earlier.found, attempts, game.telling)
+        assert same.members
+        ranks, ranked_by = ranked(attempts, same.members.chances, game.holdout)
+        return replace(same, ranks=ranks, ranked_by=ranked_by)
     training = attempts.table[~game.holdout[attempts.table["student"].cat.codes]]
     travellers = (training.groupby("student", observed=True)["level"].nunique() > 1).sum()
     if travellers < FEWEST_STUDENTS:
@@ -130,7 +150,9 @@ class _Trial:
         variables = [attempts.variables[j] for j in columns]
         self.questions = find_questions(values[:, columns], variables, level, len(self.levels))
         self.everyone = _panel(attempts, self.variables, self.levels, self.questions)
-        self.panel = self.everyone.of(np.flatnonzero(~game.holdout)).in_own_order()
+        training = np.flatnonzero(~game.holdout)
+        self.students = training[self.everyone.of(training).own_order()]
+        self.panel = self.everyone.of(self.students)
         if len(self.panel.cell):
             self.search = Search(self.panel, self.questions, game.seed("search"))
 
@@ -140,13 +162,14 @@ class _Trial:
 
     def strategies(self, p_value: float) -> Strategies:
         game, questions = self.game, self.questions
-        k = game.settings.strategies or self.chosen
+        before = self._before()
+        k = self._carry_on(before) if before else game.settings.strategies or self.chosen
         self.search.at(k)
         held = self.everyone.of(np.flatnonzero(game.holdout)) if game.holdout.any() else None
         fits, verdicts = [], [*self.verdicts, *["not tried by the rule"] * len(self.search.fits)]
         for found, verdict in zip(self.search.fits, verdicts, strict=False):
             fit = finished(found, self.panel, roughly=found.k not in (k, self.chosen))
-            order = _in_order_of_play(fit)
+            order = before.matched(fit)[0] if before and fit.k == k else _in_order_of_play(fit)
             gain = float(found.lasting().sum() / len(found.panel.pattern))
             fits.append(_figures(fit, fit.model().reordered(order), gain, held, verdict))
             if fit.k == k:
@@ -169,7 +192,8 @@ class _Trial:
         ranks, ranked_by = ranked(game.attempts, members.chances, game.holdout)
         return replace(
             result,
-            reason=self._reason(k),
+            reason=_CARRIED if before else self._reason(k),
+            carried=bool(before),
             strategies=judge(
                 fits[k - 1], questions, self.panel, held, again.stability[used_order], passed
             ),
@@ -182,6 +206,25 @@ class _Trial:
             ranks=ranks,
             ranked_by=ranked_by,
         )
+
+    def _before(self) -> Before | None:
+        """What the earlier strategies, if any, make of the training students' attempts."""
+        if (earlier := self.game.earlier) is None:
+            return None
+        rows = spans(self.everyone.starts, self.students)[1]
+        chances = members_of(earlier.found, self.game.attempts).chances[rows].astype(float)
+        known = earlier.known[rows]
+        return Before(earlier.found.model, self.panel, chances, known) if known.any() else None
+
+    def _carry_on(self, before: Before) -> int:
+        """Return a k whose fit has all the earlier strategies. More play may have added to them."""
+        least = before.model.k
+        for k in range(max(self.game.settings.strategies or self.chosen, least), least - 1, -1):
+            fit = finished(self.search.at(k), self.panel, roughly=True)
+            if before.matched(fit)[1] >= (KEPT if k == least else KEPT_IF_SPLIT):
+                return k
+        self.search.fits[least - 1] = before.carried(self.questions, self.search.loads)
+        return least
 
     def _reason(self, k: int) -> str:
         if k != self.chosen:

@@ -68,7 +68,7 @@ class Strategy:
     """How far one strategy can be trusted, and what the user calls it.
 
     `stability` is the mean Jaccard index when students are resampled. `original` is the name that
-    it had in the study that scored this one.
+    it had in the study that scored this one, or that this one goes on from.
     """
 
     stability: float
@@ -121,7 +121,7 @@ class Strategies:
     in which each level's attempts are dealt to other students. The columns of `questions` are
     `variables`, and its levels `levels`. `low` and `high` bound `Model.moves` at 95%. `ranks`
     orders the strategies from the least successful, by what `ranked_by` names; it plays no part in
-    a fit.
+    a fit. `carried` says that they go on from those of an earlier, shorter log.
     """
 
     reason: str = "Strategies were not looked for."
@@ -138,6 +138,7 @@ class Strategies:
     associations: tuple[Association, ...] = ()
     ranks: tuple[int, ...] = ()
     ranked_by: str = ""
+    carried: bool = False
 
     @property
     def k(self) -> int:

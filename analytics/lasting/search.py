@@ -92,7 +92,7 @@ class Search:
         self.fits = [one_strategy(self.panel, questions, prior=True)]
         self.starts = Starts(self.fits[0], seed)
         self.seed, self._moodless = seed, 0
-        self._loads = self.starts.loads if self.starts.loads.any() else None
+        self.loads = self.starts.loads if self.starts.loads.any() else None
         sizes = np.bincount(self.panel.level[self.panel.pattern])
         self._comparable = questions.levels > 1 and (sizes**2).sum() >= _PEERS * sizes.sum()
 
@@ -107,7 +107,7 @@ class Search:
     def _next(self) -> Fit:
         k = len(self.fits) + 1
         shared = self._shared(k)
-        if self._loads is not None:
+        if self.loads is not None:
             shared = self._moods_decided(shared)
         found = [self._lapses_decided(shared)]
         needless = k > 3 and not any(map(own_moves, [*self.fits[-2:], *found]))
@@ -115,12 +115,14 @@ class Search:
             local = local if local.state.loads is None else self._moods_decided(local)
             found.append(self._lapses_decided(local))
         if len(found) == 2 and all(map(own_moves, found)):
-            return max(found, key=lambda fit: self._rank_of_own_moves(fit, grown=fit is found[1]))
+            return max(
+                found, key=lambda fit: self._rank_of_own_moves(fit, was_grown=fit is found[1])
+            )
         return max(found, key=self._rank)
 
-    def _rank_of_own_moves(self, fit: Fit, grown: bool) -> tuple[bool, float]:
+    def _rank_of_own_moves(self, fit: Fit, was_grown: bool) -> tuple[bool, float]:
         """A label that changes meaning in mid-game can swell a fit. Growing guards against that."""
-        return not flaw(fit), self._gain(fit) * (_GROWN_FAVOUR if grown else 1.0)
+        return not flaw(fit), self._gain(fit) * (_GROWN_FAVOUR if was_grown else 1.0)
 
     def _gain(self, fit: Fit) -> float:
         return fit.log_likelihood - self.fits[0].log_likelihood
@@ -135,7 +137,7 @@ class Search:
         if fit.log_likelihood - plain.log_likelihood > max(cost, _MOODS_EARN * self._gain(fit)):
             return fit
         self._moodless += 1
-        self._loads = self._loads if self._moodless < 2 else None
+        self.loads = self.loads if self._moodless < 2 else None
         return plain.settle(_PASSES, tolerance(self.panel))
 
     def _lapses_decided(self, fit: Fit) -> Fit:
@@ -151,33 +153,39 @@ class Search:
         splits = self.starts.shared_splits(self.fits[-1].members)
         guesses = [self.starts.shared_groups(k), *splits[:2]]
         trials = [
-            Fit.start(self.panel, self.questions, g, True, loads=self._loads).settle(_TRIAL)
+            Fit.start(self.panel, self.questions, g, True, loads=self.loads).settle(_TRIAL)
             for g in guesses
         ]
         return max(trials, key=self._rank).settle(_PASSES, tolerance(self.panel))
 
     def _local(self, k: int, loads: np.ndarray | None) -> Fit | None:
         count = _WINDOWS_IF_CHEAP if len(self.panel.pattern) < _CHEAP else _WINDOWS
-        trials = [self._grown(*guess, loads) for guess in self.starts.local_groups(k, count)]
+        trials = [
+            grown(self.panel, self.questions, *guess, loads)
+            for guess in self.starts.local_groups(k, count)
+        ]
         return (
             max(trials, key=self._rank).settle(_PASSES, tolerance(self.panel)) if trials else None
         )
 
-    def _grown(self, window: range, members: np.ndarray, loads: np.ndarray | None) -> Fit:
-        """Fit a window of levels, then add levels at both ends.
 
-        Each new level's rates start from who the chain expects there, so a strategy keeps its
-        meaning from one level to the next.
-        """
-        fit = Fit.start(self.panel, self.questions, members, True, _LOCAL_RHO, True, loads)
-        levels = self.questions.levels
-        fit.state.moves[:] = sticky(fit.k, _LOCAL_STAY)
-        fit.known, fit.learning = np.zeros(levels + 1, bool), False
-        fit.known[window.start : window.stop] = True
-        fit.settle(_TRIAL // 2)
-        stride = -(-levels // _GROWTH_STEPS)
-        for reach in range(stride, max(window.start, levels - window.stop) + stride, stride):
-            fit.known[max(window.start - reach, 0) : window.stop + reach] = True
-            fit.settle(_GROWTH_PASSES)
-        fit.known, fit.learning = None, True
-        return fit.settle(_TRIAL)
+def grown(
+    panel: Panel, questions: Questions, window: range, members: np.ndarray, loads: np.ndarray | None
+) -> Fit:
+    """Fit a window of levels, then add levels at both ends.
+
+    Each new level's rates start from who the chain expects there, so a strategy keeps its
+    meaning from one level to the next.
+    """
+    fit = Fit.start(panel, questions, members, True, _LOCAL_RHO, True, loads)
+    levels = questions.levels
+    fit.state.moves[:] = sticky(fit.k, _LOCAL_STAY)
+    fit.known, fit.learning = np.zeros(levels + 1, bool), False
+    fit.known[window.start : window.stop] = True
+    fit.settle(_TRIAL // 2)
+    stride = -(-levels // _GROWTH_STEPS)
+    for reach in range(stride, max(window.start, levels - window.stop) + stride, stride):
+        fit.known[max(window.start - reach, 0) : window.stop + reach] = True
+        fit.settle(_GROWTH_PASSES)
+    fit.known, fit.learning = None, True
+    return fit.settle(_TRIAL)

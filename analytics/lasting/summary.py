@@ -45,7 +45,7 @@ def strategy_rows(
         return pd.DataFrame(index=index, columns=list(COLUMNS))
     shown: list[str] = []
     for own, name in zip(found.strategies, names, strict=True):
-        name = own.name or own.original or name
+        name = own.name or name
         given = [other.name for other in found.strategies if other is not own]
         clash = name in shown or (not own.name and name in given)
         shown.append(f"{name} ({len(shown) + 1})" if clash else name)

@@ -37,7 +37,8 @@ class Assembly:
     """`table` grows as side tables join `main`, and `recipe` as what is done is written down.
 
     `left` holds the tables that have no place yet. `kept` maps the title of each column to store
-    with the students to its name in `table`.
+    with the students to its name in `table`. `added` are the columns of side tables that the
+    recipe did not know.
     """
 
     recipe: Recipe
@@ -48,6 +49,7 @@ class Assembly:
     sides: list[tuple[SideTable, Table]] = field(default_factory=list)
     events: list[tuple[EventFile, Table]] = field(default_factory=list)
     kept: dict[str, str] = field(default_factory=dict)
+    added: set[str] = field(default_factory=set)
     main: Table = field(init=False)
     table: Table = field(init=False)
     own: list[str] = field(init=False)
@@ -102,14 +104,14 @@ class Assembly:
             try:
                 self._join(rule, self._claim(rule.file, (*rule.key, *rule.keep)))
             except _Absent:
-                # A new cohort may have no test scores yet; only a role makes the table necessary.
-                needed = (name for _, names in self.recipe.roles for name in names or ())
-                if self.left or not self.table.has(needed):
+                # A table that is left over may be the one that was meant, with a misspelt column.
+                if self.left and rule.keep:
                     raise
+                self._need_roles_without(rule)
                 self.report.notes.append(
                     f"{rule.file or 'A side table'} was not passed, so it is not used."
                 )
-        profiles = {table: Profiles(table) for table in self.left}
+        profiles, described = {table: Profiles(table) for table in self.left}, self.table.names
         while self.left:
             log = Profiles(self.table)
             links = {table: find_links(log, profiles[table]) for table in self.left}
@@ -118,8 +120,19 @@ class Assembly:
                 break
             self.left.remove(table)
             self._join_proposed(table, links[table])
+        self.added = set(self.table.names) - set(described)
         late = [derived for derived in self.recipe.fields if derived.name not in self.own]
         self.table = with_fields(self.table, late)
+
+    def _need_roles_without(self, absent: SideTable) -> None:
+        """A new cohort may have no test scores yet; only a role makes a side table necessary."""
+        for role, names in self.recipe.roles:
+            for name in names or ():
+                try:
+                    self.table.need(name, f"the {role}")
+                except InputError as error:
+                    other = absent.file or "a side table"
+                    raise InputError(f"{error} If it is in {other}, pass that file too.") from None
 
     def _claim(self, file: str, columns: Sequence[str]) -> Table:
         fits = [table for table in self.left if table.has(columns)]

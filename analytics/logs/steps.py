@@ -19,6 +19,7 @@ from analytics.logs.profile import pairs
 from analytics.logs.proposing.outcomes import STEPS
 from analytics.logs.proposing.proposal import Proposal
 from analytics.logs.roles import Proposer
+from analytics.logs.rosters import name_columns, names_of
 from analytics.logs.stacking import by_shape
 from analytics.logs.table import FILE, Table, all_rejections
 from analytics.logs.timeline import Timeline, build_timeline
@@ -30,12 +31,26 @@ from analytics.wording import count, listing
 def start_roles(joined: Assembly) -> Proposer:
     """Join the side tables, and begin on the roles. Both record their doubts in one list."""
     joined.join_sides()
-    recipe = joined.recipe
+    recipe = _reopened(joined)
     if recipe.short_names is None and not _names_values(recipe):
         recipe = recipe.replace(short_names=True)
     roles = Proposer(joined.table, recipe.roles, joined.format, recipe)
     roles.doubts = joined.doubts
     return roles
+
+
+def _reopened(joined: Assembly) -> Recipe:
+    """A role that the log could not fill may be filled by a table that was added since."""
+    recipe = joined.recipe
+    if not joined.added or recipe.variables is None:
+        return recipe
+    for role in ("group", "outcome"):
+        if getattr(recipe.roles, role) == ():
+            trial = recipe.replace(roles=recipe.roles.replace(**{role: None}))
+            trial = trial.replace(outcome=None) if role == "outcome" else trial
+            found = Proposer(joined.table, trial.roles, joined.format, trial).columns(role)
+            recipe = trial if found and joined.added.issuperset(found) else recipe
+    return recipe
 
 
 def _names_values(recipe: Recipe) -> bool:
@@ -99,11 +114,34 @@ def _settled(joined: Assembly, roles: Proposer, shortened: bool) -> Recipe:
         short_names=True if shortened else joined.recipe.short_names and None,
         level_parts=joined.recipe.level_parts or _level_parts(joined, roles),
         roles=Roles(**{role: roles.columns(role) for role in ROLES}),
+        student_names=_student_names(joined, roles),
         attempts=roles.attempts,
         outcome=roles.outcome,
         side_tables=tuple(sides),
         event_files=tuple(file for file, _ in joined.events),
     )
+
+
+def _student_names(joined: Assembly, roles: Proposer) -> tuple[str, ...] | None:
+    """Without a roster this stays open, so that one that is added later is used."""
+    if joined.recipe.student_names is not None:
+        return joined.recipe.student_names
+    rosters = [(side, rule) for rule, side in joined.sides if _describes_students(rule, roles)]
+    for side, rule in rosters:
+        if found := name_columns(side, rule.key):
+            renamed = (f"{name} ({side.name})" for name in found)
+            return tuple(
+                r if roles.table.has([r]) else n for n, r in zip(found, renamed, strict=True)
+            )
+    return None
+
+
+def _describes_students(rule: SideTable, roles: Proposer) -> bool:
+    """Whether a side table has a row for each student, and not for each class or level."""
+    if not rule.on:
+        return True
+    student, key = roles.joined("student"), roles.table.joined(rule.on)
+    return bool(pairs(student, key).max() <= 1 and pairs(key, student).max() <= 1)
 
 
 def _level_parts(joined: Assembly, roles: Proposer) -> int | None:
@@ -262,8 +300,13 @@ def _students(line: Timeline, recipe: Recipe, kept: dict[str, str], report: Repo
         columns["group"] = groups.series().where(groups.filled)
         if moved := (pairs(line.student, group) > 1).sum():
             report.warn(f"The group changes for {count(moved, 'student')}; the first counts.")
+    if recipe.student_names and line.table.has(recipe.student_names):
+        columns["name"] = names_of(line.table, recipe.student_names, first)
+    elif recipe.student_names:
+        report.notes.append(f"No file has {listing(recipe.student_names)}, so students go by id.")
+    used = [*(recipe.roles.group or ()), *(recipe.student_names or ())]
     for title, name in kept.items():
-        if name not in map(line.table.find, recipe.roles.group or ()):
+        if name not in map(line.table.find, used):
             columns.setdefault(title, typed(line.table.column(name).take(first)))
     frame = pd.DataFrame(columns, index=range(len(first)))
     return frame.set_axis(pd.Index(line.student.values, dtype="str", name="student"))

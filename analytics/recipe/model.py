@@ -42,6 +42,7 @@ class Recipe(Part):
     free_order: bool | None = None
     short_names: bool | None = None
     level_parts: int | None = Field(default=None, ge=1)
+    student_names: Texts | None = None
     layout: Layout = Layout()
     roles: Roles = Roles()
     fields: tuple[DerivedField, ...] = Field(default=(), max_length=200)

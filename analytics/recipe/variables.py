@@ -13,11 +13,16 @@ Times = Annotated[tuple[Annotated[int, Field(ge=1, le=10**6)], ...], BeforeValid
 
 
 class GridRule(Part):
-    """Draw a family as a grid: its two columns, or its value against the repeat count."""
+    """Draw a family as a grid: its two columns, or its value against the repeat count.
+
+    `pieces` and `blocked` name columns of a table of levels, which list places on the grid.
+    """
 
     x: str = ""
     y: str = ""
     pivot: FiniteFloat | None = None
+    pieces: str = ""
+    blocked: str = ""
 
 
 Kind = Literal[

@@ -30,7 +30,9 @@ class Sample:
     @property
     def files(self) -> list[Path]:
         """The log, then any side table."""
-        return sorted(sample_file("").glob(f"{self.name}_simulated*"))
+        folder = sample_file("")
+        levels = folder.glob(f"{self.name}_levels_simulated*")
+        return [*sorted(folder.glob(f"{self.name}_simulated*")), *levels]
 
 
 SAMPLES = {

@@ -84,11 +84,25 @@ def simulate(
     )
 
 
+def level_table(levels: Sequence[Puzzle]) -> pd.DataFrame:
+    """Where each level's bugs sit, and which place is blocked."""
+    rows = [
+        (
+            level.name,
+            " ".join(str(-level.side * bug) for bug in sorted(level.bugs)),
+            str(level.side * level.blocked) if level.blocked else "",
+        )
+        for level in levels
+    ]
+    return pd.DataFrame(rows, columns=["Problem Name", "Bugs", "Blocked"])
+
+
 def tables() -> dict[str, pd.DataFrame]:
     played = simulate()
     return {
         "beanstalk_simulated.tsv.gz": played.log,
         "beanstalk_simulated_tests.csv": played.tests,
+        "beanstalk_levels_simulated.csv": level_table(puzzles(random.Random(0))),
         "beanstalk_truth_simulated.csv.gz": played.truth,
     }
 

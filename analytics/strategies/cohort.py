@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from natsort import natsorted
+from natsort import index_natsorted, natsorted, ns
 
+from analytics.coding.attempts import NAME
 from analytics.errors import InputError
 from analytics.recipe.labels import Tone
 from analytics.wording import listing
@@ -20,7 +21,8 @@ MOST_CATEGORIES = 2000
 class Cohort:
     """`attempts` is the study's assignments, limited to `students` and keeping its row numbers.
 
-    Its further column `band` is the label under which the map draws each attempt.
+    Its further column `band` is the label under which the map draws each attempt; `new`, if it
+    is there, marks those of the latest export.
 
     `clusters` and `strategies` describe those of the whole study, and name no student.
     `bands` gives the labels in the map's order, each with its tone. `norms` says how
@@ -61,7 +63,7 @@ class Cohort:
     def groupings(self) -> dict[str, pd.Series]:
         """Each way to split the students. Scores with many values are cut at their median."""
         found = {}
-        for name, values in self.students.items():
+        for name, values in self.students.drop(columns=NAME, errors="ignore").items():
             if pd.api.types.is_numeric_dtype(values):
                 if values.nunique() > 6:
                     middle = values.median()
@@ -94,9 +96,22 @@ class Cohort:
         """The number of the strategy with this name, or none."""
         return self.strategies.index[self.strategies["name"] == name]
 
+    @cached_property
+    def names(self) -> pd.Series:
+        """What to call each student: the roster's name, with the id where two share it."""
+        ids = self.students.index.to_series()
+        if NAME not in self.students:
+            return ids
+        names = self.students[NAME].astype("str").fillna(ids)
+        return names.mask(names.duplicated(keep=False), names + " (" + ids + ")")
+
     def called(self, students: Iterable[str]) -> list[str]:
-        """What to call each of some students on a page."""
-        return list(students)
+        return self.names.reindex(list(students)).tolist()
+
+    def by_name(self, students: Iterable[str]) -> list[str]:
+        """Some students' ids, in the order of what they are called."""
+        ids = list(students)
+        return [ids[i] for i in index_natsorted(self.called(ids), alg=ns.IGNORECASE)]
 
     def toned(self, labels: pd.Series, *tones: Tone) -> np.ndarray:
         """Which of `labels` have one of `tones`."""

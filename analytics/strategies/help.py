@@ -75,17 +75,6 @@ def needs_help(cohort: Cohort) -> pd.DataFrame:
     return ranked[columns[:4]].reset_index(drop=True)
 
 
-def help_finding(cohort: Cohort, flagged: pd.DataFrame) -> str:
-    everyone = count(len(cohort.students), "student")
-    if flagged.empty and cohort.attempts["outcome"].isna().all():
-        return f"The log has no outcomes, and none of the {everyone} needs unusually many tries."
-    if flagged.empty:
-        return f"None of the {everyone} shows a sign of needing help right now."
-    text = f"{len(flagged):,} of {everyone} may need help."
-    stuck = flagged.loc[flagged["signal"] == SIGNALS[0], "student"]
-    return text + (f" Stuck on their latest level: {listing(stuck, 4)}." if len(stuck) else "")
-
-
 def _reason(signal: str, own: np.recarray) -> tuple[str, str]:
     """The level to look at, and why."""
     if signal in (SIGNALS[0], SIGNALS[-1]):
@@ -129,7 +118,7 @@ def result_words(cohort: Cohort, attempts: pd.DataFrame) -> pd.Series:
 
 def student_finding(cohort: Cohort, student: str) -> str:
     results = level_results(cohort.only([student]))
-    played = f"{student} played {count(len(results), 'level')}"
+    played = f"{cohort.names[student]} played {count(len(results), 'level')}"
     if results["solved"].isna().all():
         return f"{played}; the log records no outcomes."
     solved, helped = results["solved"] == 1, results["helped"]

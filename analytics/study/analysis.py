@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+import analytics.study.continuing as continuing
 from analytics import __version__
 from analytics.coding import code
 from analytics.coding.attempts import Attempts
 from analytics.errors import InputError
-from analytics.lasting.finding import Game, find_strategies
+from analytics.lasting.finding import Earlier, Game, find_strategies
 from analytics.lasting.results import Strategies
 from analytics.logs import Log
 from analytics.recipe.labels import telling
@@ -76,6 +77,9 @@ def analyze(
         names=like.names,
         versions={"playlens": __version__} | {name: version(name) for name in LIBRARIES},
     )
+    if (known := continuing.known_attempts(like, study)) is not None:
+        study = continuing.with_news(like, study, known)
+    earlier = continuing.earlier_strategies(like, study, known)
 
     left_out = restating(study.attempts, ~study.is_holdout)
     left_out = {name: why for name, why in left_out.items() if not study.recipe.picks.keeps(name)}
@@ -83,7 +87,7 @@ def analyze(
     wanted = like.dormant | like.overrides
     # The one long task goes first, so that the levels fill the other cores meanwhile.
     tasks = chain(
-        [(partial(find_strategies, _game(study)),)],
+        [(partial(find_strategies, _game(study, earlier)),)],
         ((partial(_analyze_level, _Task.of(study, n), wanted.get(n)),) for n in study.levels),
     )
     results = run_tasks(call, tasks, jobs, progress, len(study.levels) + 1, ordered=False)
@@ -103,12 +107,13 @@ def analyze(
     dormant = {level: choice for level, choice in wanted.items() if level not in fits}
     study = replace(study, fits=fits, clustered=clustered, overrides=overrides, dormant=dormant)
     lost = wanted.keys() - overrides.keys() - dormant.keys()
-    return replace(study, strategies=strategies, notes=_notes(study, lost)).named()
+    study = replace(study, strategies=strategies, notes=_notes(study, lost)).named()
+    return continuing.with_earlier_names(like, study)
 
 
-def _game(study: Study) -> Game:
+def _game(study: Study, earlier: Earlier | None = None) -> Game:
     holdout = study.attempts.table["student"].cat.categories.isin(study.holdout)
-    return Game(study.attempts, holdout, study.settings, study.left_out, study.telling)
+    return Game(study.attempts, holdout, study.settings, study.left_out, study.telling, earlier)
 
 
 def with_strategies(study: Study, k: int) -> Study:
@@ -209,7 +214,8 @@ def _pick(fit: LevelFit, override: Override | None) -> Solution | None:
 def _notes(study: Study, lost: Collection[str]) -> tuple[str, ...]:
     attempts: Attempts = study.attempts
     notes = []
-    if not study.holdout and study.settings.holdout_share:
+    few = len(attempts.students) < study.settings.min_students_for_holdout
+    if not study.holdout and study.settings.holdout_share and few:
         notes.append(
             f"No students were held out: the log has {count(len(attempts.students), 'student')}, "
             f"and a holdout needs {study.settings.min_students_for_holdout} or more."

@@ -169,10 +169,11 @@ def profiles_finding(study: Study, level: str) -> str:
     if clusters.empty:
         return f"No attempt on {level_words(level)} fits any of its clusters."
     largest = clusters.loc[clusters["attempts"].idxmax()]
-    ways = f"Students played level {level} in {count(len(clusters), 'way')}."
+    ways = f"Students played {level_words(level)} in {count(len(clusters), 'way')}."
     if not study.fits[level].swept:
         ways = (
-            f"Level {level} comes down to a single choice, with {count(len(clusters), 'answer')}."
+            f"{level_words(level, opening=True)} comes down to a single choice, with "
+            f"{count(len(clusters), 'answer')}."
         )
     return (
         f"{ways} The commonest, with "

@@ -295,12 +295,14 @@ class Study:
 
     @cached_property
     def strategy_names(self) -> list[str]:
-        """The recipe's names for the strategies, or else computed ones; not the user's."""
+        """The recipe's names for the strategies, or else their first ones; not the user's."""
         attempts, found, labels = self.attempts, self.strategies, self.strategy_labels
-        ruled = describing.named_by_rules(attempts, labels, found.k, self.recipe.strategies)
+        rules = () if self.scored else self.recipe.strategies
+        ruled = describing.named_by_rules(attempts, labels, found.k, rules)
         showcase = describing.on_level(attempts, found, labels, self.showcase_level)
         computed = describing.default_names(self.strategy_profile, showcase)
-        return [ruled[j].name if j in ruled else name for j, name in enumerate(computed)]
+        kept = [own.original or name for own, name in zip(found.strategies, computed, strict=True)]
+        return [ruled[j].name if j in ruled else name for j, name in enumerate(kept)]
 
     @cached_property
     def strategy_table(self) -> pd.DataFrame:
@@ -408,7 +410,8 @@ class Study:
         students, free = self.attempts.students, self.attempts.free_order
         cohort = Cohort(self.assignments, students, self.clusters, bands, self.levels, free)
         cohort = replace(cohort, norms=level_norms(cohort), strategies=self.strategy_table)
-        return replace(cohort, attempts=self.assignments.assign(band=self._bands(cohort)))
+        news = self.attempts.table.filter(["new"])
+        return replace(cohort, attempts=self.assignments.assign(band=self._bands(cohort), **news))
 
     def _bands(self, cohort: Cohort) -> pd.Series:
         """Each attempt's band on the map: its cluster's label, but its own word on being helped.

@@ -13,6 +13,7 @@ import pandas as pd
 
 from analytics import registry
 from analytics.clustering import ALGORITHMS
+from analytics.coding.attempts import NAME
 from analytics.logs.times import DATED
 from analytics.paths import private_key
 from analytics.study.model import Study
@@ -90,8 +91,8 @@ def _names(study: Study) -> list[tuple[str, str]]:
 
 def _singles_out(values: pd.Series) -> bool:
     """Names and second ids: text that few share, or whole numbers unlike a score."""
-    if values.name in ("group", "name"):
-        return values.name == "name"
+    if values.name in ("group", NAME):
+        return values.name == NAME
     known = values.dropna()
     if pd.api.types.is_numeric_dtype(values):
         too_wide = known.abs().max() > 2000 and known.nunique() > len(known) / 3

@@ -125,7 +125,7 @@ def fit_finding(study: Study) -> str:
     if study.scored and table.empty:
         return "The new students were placed in the study's strategies."
     if judged.empty:
-        return f"{who} made too few attempts to check the clusters against."
+        return f"{who} made too few attempts to check the clusters against.{_unchecked(study)}"
     poor = judged.loc[judged["verdict"] == "poor", "level"]
     verdicts = judged["verdict"].value_counts()
     fitting, unclear = verdicts.get("fits", 0), verdicts.get("unclear", 0)
@@ -136,4 +136,22 @@ def fit_finding(study: Study) -> str:
         text += f" On {unclear:,} they fit less well, but chance could explain it."
     if unjudged := len(table) - len(judged):
         text += f" On {unjudged:,} more they made too few attempts to judge."
-    return text
+    return text + _unchecked(study)
+
+
+def _unchecked(study: Study) -> str:
+    """The levels that a new cohort played and that have no clusters to judge it by."""
+    others = len(study.levels) - len(study.clustered)
+    if not study.scored or not others:
+        return ""
+    return f" {count(others, 'level')} that they played had no clusters to compare with."
+
+
+def strategy_shares(original: Study, cohort: Study) -> pd.DataFrame:
+    """Each strategy's share of the attempts of the original students, and of the new ones."""
+    columns = {
+        "strategy": original.strategy_table["name"],
+        "original students": original.strategy_table["share"],
+        "new students": cohort.strategy_table["share"],
+    }
+    return pd.DataFrame(columns)

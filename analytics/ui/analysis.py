@@ -32,15 +32,15 @@ def run(did: str = "Analyze") -> None:
         # A recipe cannot apply without its log, so it waits for that.
         return saved.with_recipe(draft) if source is before and latest.recipe else saved
 
-    with widgets.working("Looking for strategies and clusters") as progress:
+    with widgets.working("Looking for strategies") as progress:
         session.edit(did, analyzed)
 
 
 def analyze_button(label: str = "Analyze") -> None:
-    """The button that analyzes the log and then opens the map."""
+    """The button that analyzes the log and then opens the class."""
     if st.button(label, type="primary", icon=":material/play_arrow:"):
         run()
-        st.switch_page(session.page("transition_map"))
+        session.go("classroom")
 
 
 def open_sample(sample: Sample, **more: list[Path]) -> None:
@@ -66,10 +66,10 @@ def require_study() -> Study:
         elif study and study.results:
             st.info("This page needs a game's log, and this study has none. It holds:")
             for own in dict.fromkeys(registry.analysis(result.kind) for result in study.results):
-                st.page_link(session.page(own.page), label=own.title)
+                session.link(own.page, own.title)
         else:
             st.info("There is nothing to show yet. Open a sample or upload a log first.")
-            st.page_link(session.page("home"), label="Go to the start", icon=":material/home:")
+            session.link("home", "Go to the start", ":material/home:")
         st.stop()
     changed = study.stale()
     if changed == ["the recipe"] and not has_log and not access.read_only():

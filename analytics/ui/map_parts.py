@@ -11,6 +11,7 @@ from analytics.strategies.cohort import Cohort
 from analytics.strategies.help import result_words
 from analytics.strategies.transitions import MOST_COLUMNS, TransitionMap
 from analytics.study import Study, findings
+from analytics.teaching.groups import MOST_TO_SPLIT
 from analytics.ui import session, students, text, widgets
 from analytics.ui.strategies import strategy_card
 from analytics.wording import count, listing
@@ -25,12 +26,15 @@ def followed(cohorts: Sequence[Cohort]) -> list[str]:
     typed = sum(map(len, ids)) > MOST_LISTED
     wanted = session.recall("follow", [])
     known = [name for name in wanted if any(name in own for own in ids)]
+    names = pd.concat([cohort.names for cohort in cohorts])
+    names = (names[names.index.isin(known)] if typed else names).to_dict()
     follow = widgets.kept(
         st.multiselect,
         "Follow students",
         "follow",
         [],
-        known if typed else dict.fromkeys(name for own in ids for name in own.tolist()),
+        names,
+        format_func=lambda student: names.get(student, student),
         max_selections=4,
         accept_new_options=typed,
         placeholder="Type a student's id" if typed else "Choose up to four",
@@ -90,6 +94,24 @@ def selector(side: int, found: TransitionMap) -> Callable[[int], None]:
     return select
 
 
+def block_list(maps: Sequence[TransitionMap], titles: Sequence[str]) -> None:
+    """The blocks of one column as buttons, for keyboards, screen readers and small screens."""
+    first, walked = maps[0].first, maps[0].paths
+    steps = range(first, first + len(maps[0].columns))
+    step = st.selectbox(
+        "Blocks of", steps, format_func=lambda n: walked.place(n).capitalize(), width=260
+    )
+    for side, found in enumerate(maps):
+        if len(maps) > 1:
+            text.lines([titles[side]])
+        with st.container(horizontal=True):
+            for block in found.nodes[found.nodes["step"] == step].itertuples():
+                part = f", group {block.cluster}" if block.cluster else ""
+                label = text.md(f"{block.label}{part}: {count(block.students, 'student')}")
+                key = f"block:{side}:{block.Index}"
+                widgets.action(label, selector(side, found), block.Index, key=key)
+
+
 def selected(maps: Sequence[TransitionMap]) -> tuple[int, int] | None:
     """The map and node last clicked, if it is still drawn."""
     side, *block = st.session_state.get("block", (len(maps),))
@@ -103,6 +125,7 @@ def selected(maps: Sequence[TransitionMap]) -> tuple[int, int] | None:
 def _close() -> None:
     # A new chart key forgets the selection, so that the same block can be clicked again.
     st.session_state["closings"] = st.session_state.get("closings", 0) + 1
+    st.session_state.pop("block", None)
 
 
 def chart_key(side: int) -> str:
@@ -124,29 +147,42 @@ def detail(study: Study, found: TransitionMap, node: int) -> None:
         elif block["cluster"]:
             students.cluster_card(study, level, block["cluster"], "map")
             if paths.cohort.clusters.loc[(level, block["cluster"]), "label"] != block["label"]:
-                text.lines([f"This block is the part of the cluster that was “{block['label']}”."])
+                text.lines([f"This block is the part of the group that was “{block['label']}”."])
         elif block["label"] in (SKIPPED, STOPPED):
             text.lines(["These students did not play this level."])
         elif paths.cohort.free_order:
-            text.lines(["Students were on different levels here, so this is not one cluster."])
+            text.lines(["Students were on different levels here, so there is no picture."])
         elif level not in study.clustered:
-            text.lines([f"This level is not clustered. {findings.why_not(study, level)}"])
+            text.lines([f"No groups were found on this level. {findings.why_not(study, level)}"])
         else:
-            text.lines(["This block is not a single cluster, so it has no profile."])
+            text.lines(["This block holds several ways of playing, so it has no picture."])
     with people:
-        members = found.members(node)
-        rows = pd.DataFrame({"student": members.index})
-        if members["level"].notna().any():
-            odd = members["misfit"].map({True: ", unlike the rest", False: ""})
-            rows["own result"] = (result_words(paths.cohort, members) + odd).to_numpy()
-            if paths.cohort.free_order:
-                rows["level"] = members["level"].to_numpy()
-        students.student_table(rows, f"members:{node}", height=min(360, 38 + 33 * len(rows)))
-        st.caption("Click a student to open their path.")
+        _members(found, node)
     with flows:
         for heading, ends in found.around(node).items():
             st.markdown(f"**{heading}**")
             text.lines(
-                f"{end.students:,} · {end.label}" + f" (cluster {end.cluster})" * bool(end.cluster)
+                f"{end.students:,} · {end.label}" + f" (group {end.cluster})" * bool(end.cluster)
                 for end in ends.itertuples()
             )
+
+
+def _members(found: TransitionMap, node: int) -> None:
+    """A block's students under their own results, each of whom can be opened."""
+    members, cohort = found.members(node), found.paths.cohort
+    results = pd.Series("did not play it", members.index)
+    if members["level"].notna().any():
+        odd = members["misfit"].map({True: ", unlike the rest", False: ""})
+        results = result_words(cohort, members)
+        results = results + odd if found.paths.by == "label" else results
+    for result, own in results.groupby(results):
+        title = "Played" if result == "no outcome" else str(result).capitalize()
+        st.markdown(f"**{title}: {len(own):,}**")
+        if len(own) > MOST_TO_SPLIT:
+            students.finder(cohort, own.index.tolist(), f"{node}:{result}")
+            continue
+        with st.container(horizontal=True, gap="xsmall"):
+            for student in cohort.by_name(own.index):
+                level = members.at[student, "level"]
+                where = f" ({level})" if cohort.free_order and pd.notna(level) else ""
+                students.link(student, cohort.names[student] + where, "block")

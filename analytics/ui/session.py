@@ -31,6 +31,15 @@ def page(name: str) -> Path:
     return app_dir() / "pages" / f"{name}.py"
 
 
+def go(name: str) -> None:
+    """Open a page. Its address is whole from the start, so Back takes one press."""
+    st.switch_page(page(name), query_params=st.query_params.to_dict())
+
+
+def link(name: str, label: str, icon: str | None = None) -> None:
+    st.page_link(page(name), label=label, icon=icon, query_params=st.query_params.to_dict())
+
+
 def admit() -> bool:
     """Find this browser's study or class from its address, and keep the key there for a refresh."""
     parameter = "class" if access.read_only() else "study"

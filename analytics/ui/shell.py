@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from analytics.errors import InputError
-from analytics.ui import access, text, warm_up
+from analytics.ui import access, menu, text, warm_up
 
 _FAULT = (
     "Something went wrong in Playlens, and this page could not be drawn. Your saved work is whole. "
@@ -21,6 +21,7 @@ def run(page: StreamlitPage) -> None:
     if not session.admit():
         _refuse()
         return
+    menu.switch()
     saving.sidebar()
     warm_up.notice()
     with st.container():
@@ -31,7 +32,7 @@ def run(page: StreamlitPage) -> None:
         page.run()
     except Question as question:
         st.info(text.md(f"The log cannot be read until a question is answered. {question.text}"))
-        st.page_link(session.page("log"), label="Answer it on the Log page", icon=":material/help:")
+        session.link("log", "Answer it on the Log page", ":material/help:")
     except InputError as error:
         st.error(text.md(error))
 

@@ -10,7 +10,7 @@ from analytics.export.files import csv_bytes
 from analytics.lasting.describing import is_marked
 from analytics.study import Study, strategies, with_strategies
 from analytics.theme import strategy_colour
-from analytics.ui import access, naming, session, text, widgets
+from analytics.ui import access, menu, naming, session, text, widgets
 from analytics.wording import count
 
 EVERYWHERE = "All levels"
@@ -38,7 +38,7 @@ def strategy_card(study: Study, strategy: int, level: str | None, key: str = "")
     facts = [
         *strategies.strategy_facts(study, strategy),
         *strategies.score_facts(scores, strategy),
-        *strategies.covered(study, strategy, on),
+        *(strategies.covered(study, strategy, on) if menu.researching() else ()),
         *strategies.trust_facts(study, strategy),
     ]
     text.lines(facts, quiet=True)
@@ -66,7 +66,7 @@ def moves(study: Study) -> None:
     matrix, network = st.columns([3, 2])
     with matrix:
         widgets.chart(charts.moves_figure(table, named), alt="The chance of each move")
-        st.caption("The chance of each move, with its 95% interval over students.")
+        st.caption("The chance of each move, with its likely range (a 95% interval over students).")
     with network:
         stays = table.loc[table["from_strategy"] == table["to_strategy"], "probability"]
         figure = charts.network_figure(table, named.assign(stay=stays.to_numpy()))

@@ -1,8 +1,8 @@
 """Choosing students, and showing clusters, on the teacher's pages."""
 
+from collections.abc import Sequence
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from analytics.charts.profiles import profile_figure
@@ -10,11 +10,22 @@ from analytics.strategies.cohort import Cohort
 from analytics.study import Study, findings
 from analytics.theme import label_colours
 from analytics.ui import session, text, widgets
+from analytics.wording import listing
 
 EVERYONE = "Everyone"
 
 
-def group_picker(whole: Cohort, label: str = "Students", name: str = "group") -> str:
+def class_picker(whole: Cohort) -> Cohort:
+    """The students of one class, unless others were picked. Teachers teach one at a time."""
+    usual = next((e for e, (column, _) in _entries(whole).items() if column == "group"), EVERYONE)
+    if not _entries(whole):
+        return whole
+    return group_cohort(whole, group_picker(whole, default=usual))
+
+
+def group_picker(
+    whole: Cohort, label: str = "Students", name: str = "group", default: str = EVERYONE
+) -> str:
     """A menu of classes and other groups. Returns an entry for `group_cohort`."""
     first = session.own_class() or EVERYONE if name == "group" else "Nobody"
     options = [EVERYONE, *_entries(whole)]
@@ -22,7 +33,7 @@ def group_picker(whole: Cohort, label: str = "Students", name: str = "group") ->
         st.selectbox,
         label,
         name,
-        EVERYONE,
+        default,
         options,
         format_func=lambda entry: first if entry == EVERYONE else entry,
     )
@@ -54,16 +65,30 @@ def group_cohort(whole: Cohort, entry: str, name: str = "group") -> Cohort:
     return session.memo(name, (whole, entry), lambda: whole.where(*_entries(whole)[entry]))
 
 
-def student_table(rows: pd.DataFrame, key: str, **more: Any) -> None:
-    """A table in which picking a row opens that student."""
-    picked = widgets.table(rows, key=key, on_select="rerun", selection_mode="single-cell", **more)
-    for row, _ in picked.selection.cells:
-        open_student(rows["student"].iloc[row])
+def link(student: str, label: str, key: str, **more: Any) -> None:
+    """A button that opens a student."""
+    if st.button(text.md(label), f"student:{key}:{student}", **more):
+        open_student(student)
+
+
+def finder(cohort: Cohort, own: Sequence[str], key: str) -> None:
+    """A menu that opens one of many students."""
+    names = dict(zip(own, cohort.called(own), strict=True))
+    picked = st.selectbox(
+        f"Open one of these {len(own):,} students",
+        names,
+        None,
+        names.__getitem__,
+        key=f"finder:{key}",
+        placeholder=listing(names.values(), 3),
+    )
+    if picked is not None:
+        open_student(picked)
 
 
 def open_student(student: str) -> None:
     session.remember("student", student)
-    st.switch_page(session.page("student"))
+    session.go("student")
 
 
 def cluster_card(study: Study, level: str, cluster: int, key: str = "") -> None:

@@ -3,8 +3,12 @@
 import html
 import re
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import streamlit as st
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _JOINER = "\u2060"
 _LINKS_AND_SYMBOLS = re.compile(r"(?i)(:(?=\S)|@|www(?=\.)|[-<](?=[->])|[<>~](?==))")
@@ -40,6 +44,26 @@ def titled(title: str, label: str, colour: str, rest: str) -> None:
     st.html(f'<div class="lines">{heading}<p>{tag}</p></div>')
 
 
+def heading(title: str, colour: str, rest: str) -> None:
+    """A card's heading, after a square in its colour."""
+    title, colour, rest = map(html.escape, (title, colour, rest))
+    square = f'<span aria-hidden="true" style="color:{colour}">■</span>'
+    st.html(f'<h3 class="card">{square} {title} <span class="rest">{rest}</span></h3>')
+
+
+def table(rows: "pd.DataFrame", caption: str = "") -> None:
+    """A short table whose cells wrap, and which screen readers can read."""
+    head = "".join(f'<th scope="col">{html.escape(name)}</th>' for name in rows)
+    body = "".join(
+        f"<tr>{''.join(f'<td>{html.escape(str(cell))}</td>' for cell in row)}</tr>"
+        for row in rows.itertuples(index=False)
+    )
+    title = f"<caption>{html.escape(caption)}</caption>" if caption else ""
+    st.html(
+        f'<table class="plain">{title}<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+    )
+
+
 def corner(title: str) -> None:
     """Keep a title in view at the top of the window, whatever is scrolled or folded away."""
     st.html(f'<p class="corner" title="{html.escape(title)}">{html.escape(title)}</p>')
@@ -57,11 +81,20 @@ STYLE = """<style>
 .lines p { margin: 0 0 .25rem; overflow-wrap: anywhere; }
 .lines.small, .lines.small p, .lines.small li { font-size: .875rem; }
 .lines ul { margin: 0; overflow-wrap: anywhere; }
-.lines.quiet p { font-size: .875rem; opacity: .7; }
+.lines.quiet p { font-size: .875rem; opacity: .75; }
 .corner { position: fixed; top: 1.1rem; right: 3.5rem; z-index: 999991; margin: 0; max-width: 60vw;
 } .corner { font-size: .875rem; overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
 [data-testid="stElementContainer"]:has(.corner) { position: absolute; }
 [data-testid="stMain"]:has(.st-key-widget-coded input:checked) .st-key-uncoded { display: none; }
+[data-testid="stMain"] h2 { font-size: 1.45rem; padding: .75rem 0 0; }
+h3.card { font-size: 1.15rem; margin: 0; padding: 0; overflow-wrap: anywhere; }
+h3.card .rest { font-weight: 400; font-size: 1rem; white-space: nowrap; margin-left: .4rem; }
+table.plain { width: 100%; border-collapse: collapse; font-size: .875rem; }
+table.plain caption { text-align: left; font-weight: 600; caption-side: top; color: inherit; }
+table.plain th, table.plain td { text-align: left; vertical-align: top; padding: .3rem .5rem .3rem
+0;
+  border-bottom: 1px solid rgba(140, 140, 140, .3); overflow-wrap: break-word; }
+[data-testid="stCaptionContainer"] { opacity: .75; }
 .sizes p { margin: .5rem 0 .1rem; font-size: .85rem; }
 .sizes div { display: flex; flex-wrap: wrap; gap: 1px; }
 .sizes div { font-size: .8rem; line-height: 1.9rem; text-align: center; }

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.coding import code
+from analytics.coding.attempts import FOR_STRATEGIES
 from analytics.logs import read_log
 from analytics.logs.reading import counts_of
 from analytics.recipe import Recipe
@@ -44,6 +45,11 @@ def coded(source, recipe="", **roles):
 def counts(log):
     """Students, levels, attempts, and attempts solved."""
     return astuple(counts_of(log))[:4]
+
+
+def to_cluster(attempts):
+    """The variables' names, without those that are proposed for strategies alone."""
+    return [v.name for v in attempts.variables if v.left_out != FOR_STRATEGIES]
 
 
 def wide(attempts):

@@ -12,7 +12,7 @@ from analytics.coding import code
 from analytics.logs import read_log
 from analytics.logs.trees import events_in
 from analytics.recipe import Recipe
-from tests.logs.samples import assert_same, coded, rows, wide, write
+from tests.logs.samples import assert_same, coded, rows, to_cluster, wide, write
 
 
 def _play():
@@ -163,7 +163,9 @@ def test_a_log_of_results_alone_has_an_attempt_for_each():
 
 def test_a_winning_event_alone_leaves_the_other_actions_to_cluster():
     attempts = coded(LOG, '[outcome]\nsuccess = "level_complete"', outcome="event")
-    assert [v.name for v in attempts.variables if v.left_out] == ["level_complete"]
+    left_out = {v.name for v in attempts.variables if v.left_out}
+    assert left_out & {"level_complete", "hint", "jump", "push", "undo"} == {"level_complete"}
+    assert not any(v.in_strategies for v in attempts.variables if "level_complete" in v.name)
 
 
 def test_a_misspelt_pick_is_named():
@@ -190,7 +192,7 @@ def test_what_cannot_be_recovered_is_said(frame, note):
 
 
 def test_events_that_repeat_the_outcome_column_are_not_clustered():
-    assert list(coded(PLAY).columns) == ["hint", "jump", "level_start", "push", "undo"]
+    assert to_cluster(coded(PLAY)) == ["hint", "jump", "level_start", "push", "undo"]
 
 
 def test_a_student_column_may_hold_decimals():

@@ -9,7 +9,7 @@ import pytest
 from analytics.coding import code
 from analytics.errors import InputError
 from analytics.logs import read_log
-from tests.logs.samples import assert_same, coded, rows, simulated, write
+from tests.logs.samples import assert_same, coded, rows, simulated, to_cluster, write
 
 
 def test_ids_levels_and_actions_stay_distinct_text(tmp_path):
@@ -18,7 +18,7 @@ def test_ids_levels_and_actions_stay_distinct_text(tmp_path):
     log = read_log(write(tmp_path, "\n".join(["student,level,action", *lines])))
     attempts = code(log)
     assert set(attempts.students.index) == set(students) - {""}
-    assert (attempts.levels, list(attempts.columns)) == (("2.1", "2.10"), ["NA", "None"])
+    assert (attempts.levels, to_cluster(attempts)) == (("2.1", "2.10"), ["NA", "None"])
     assert log.rejected.to_numpy().tolist() == [["log.csv", n, "no student"] for n in (6, 7)]
     assert "log.csv: 2 rows rejected (no student), from line 6." in attempts.notes
 
@@ -132,4 +132,4 @@ def test_xapi_actors_may_be_identified_in_different_ways(tmp_path):
         for verb in ("tried", "used")
     ]
     attempts = coded(write(tmp_path, json.dumps({"statements": statements})))
-    assert (len(attempts.students), list(attempts.columns)) == (3, ["tried", "used"])
+    assert (len(attempts.students), to_cluster(attempts)) == (3, ["tried", "used"])

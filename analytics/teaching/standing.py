@@ -1,0 +1,84 @@
+"""Where each student is now, judged by their own play so far."""
+
+import numpy as np
+import pandas as pd
+
+from analytics.strategies.cohort import Cohort
+from analytics.wording import count
+
+SURE, CLEAR = 0.7, 0.85
+"""The chance from which a student's strategy is stated, and that from which a change of it is."""
+MOVED_ON, SLIPPED, CHANGED = "moved on", "slipped back", "changed"
+_RECENT_SHARE, _RECENT_LEVELS = 0.25, (2, 5)
+"""Without a later export, "just" means this share of a student's levels, within these limits."""
+_LOOK_BACK = 8  # attempts, among which the earlier strategy must once have been clear
+
+
+def has_news(cohort: Cohort) -> bool:
+    """Whether a later export has been added to the study."""
+    return "new" in cohort.attempts
+
+
+def standing(cohort: Cohort) -> pd.DataFrame:
+    """One row per student, indexed by student, for a study in which strategies last.
+
+    `strategy` is that of their last attempt, with its `chance`; `levels` is how long they have
+    used it. `change` says how it differs from the strategy `before`: at the end of the previous
+    export if one was added, else a few levels ago. `played` is False for a student who is not in
+    the latest export.
+    """
+    attempts = cohort.attempts
+    student, level = (attempts[name].cat.codes.to_numpy() for name in ("student", "level"))
+    strategy, chance = attempts["strategy"].to_numpy(int), attempts["strategy_p"].to_numpy()
+    opening = np.diff(student, prepend=-1) != 0
+    first = np.flatnonzero(opening)
+    last = np.append(first[1:], len(student)) - 1
+    visit = np.cumsum(opening | (np.diff(level, prepend=-1) != 0)) - 1
+    switches = np.flatnonzero(opening | (np.diff(strategy, prepend=-1) != 0))
+    since = switches[np.searchsorted(switches, last, side="right") - 1]
+
+    then = _last_seen(attempts, visit, first, last)
+    before = attempts["so_far"].to_numpy(int)[then.clip(first)]
+    earlier = np.maximum(then[:, None] - np.arange(_LOOK_BACK), first[:, None])
+    was_clear = ((strategy[earlier] == before[:, None]) & (chance[earlier] >= CLEAR)).any(axis=1)
+    changed = (then >= first) & was_clear & (before != strategy[last]) & (chance[last] >= CLEAR)
+    rank = cohort.strategies["rank"].astype(float)
+    rise = rank[strategy[last]].to_numpy() - rank[before].to_numpy()
+    columns = {
+        "strategy": strategy[last],
+        "chance": chance[last],
+        "sure": chance[last] >= SURE,
+        "levels": visit[last] - visit[since] + 1,
+        "before": pd.arrays.IntegerArray(before, ~changed),
+        "change": np.select([~changed, rise > 0, rise < 0], ["", MOVED_ON, SLIPPED], CHANGED),
+        "played": then < last if has_news(cohort) else True,
+    }
+    return pd.DataFrame(columns, pd.Index(attempts["student"].iloc[last], "str", name="student"))
+
+
+def _last_seen(
+    attempts: pd.DataFrame, visit: np.ndarray, first: np.ndarray, last: np.ndarray
+) -> np.ndarray:
+    """The row of each student's last attempt before the recent ones; under `first` if none."""
+    if "new" in attempts:
+        old = np.where(attempts["new"].to_numpy(), -1, np.arange(len(attempts)))
+        return np.maximum.reduceat(old, first)
+    played = visit[last] - visit[first] + 1
+    recent = (played * _RECENT_SHARE).astype(int).clip(*_RECENT_LEVELS)
+    return np.searchsorted(visit, visit[last] - recent, side="right") - 1
+
+
+def when_words(cohort: Cohort) -> str:
+    return "since last time" if has_news(cohort) else "in their last few levels"
+
+
+def standing_words(cohort: Cohort, student: str) -> str:
+    """One student's place, in a sentence or two."""
+    row, names = standing(cohort.only([student])).iloc[0], cohort.strategies["name"]
+    name, now = cohort.names[student], names[row["strategy"]]
+    if not row["sure"]:
+        return f"It is too early to be sure, but {name} seems to be using “{now}”."
+    said = f"{name} now uses “{now}”, and has for {count(row['levels'], 'level')}."
+    if row["change"]:
+        said += f" They {row['change']} from “{names[row['before']]}” {when_words(cohort)}."
+    return said

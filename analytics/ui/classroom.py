@@ -1,0 +1,111 @@
+"""The parts of the Class page."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from analytics.charts.profiles import profile_figure
+from analytics.charts.students import grid_figure
+from analytics.study import Study, strategies
+from analytics.teaching import Lesson
+from analytics.teaching.groups import MOST_TO_SPLIT, Group
+from analytics.theme import GREY, strategy_colour
+from analytics.ui import analysis, session, students, text, uploads, widgets
+from analytics.wording import count
+
+PER_PAGE = 30
+
+
+def see_first(lesson: Lesson) -> None:
+    if lesson.first.empty and not lesson.shared:
+        return
+    st.header("See first", anchor=False)
+    text.lines(f"The whole class: {line}" for line in lesson.shared)
+    for student, reason in lesson.first.itertuples(index=False):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            students.link(student, lesson.cohort.names[student], "first", width=170)
+            with st.container():
+                text.lines([reason])
+    if lesson.others:
+        more = count(lesson.others, "more student has", "more students have")
+        text.lines([f"{more} one of these signs. Each student's own page says so."], quiet=True)
+
+
+def groups(study: Study, lesson: Lesson) -> None:
+    with st.grid(2, min_column_width=300, border=True):
+        for number, group in enumerate(lesson.groups):
+            with st.container(gap="xsmall"):
+                _group(study, lesson, group, number)
+    if lesson.unsure:
+        st.subheader(f"Not sure yet: {count(len(lesson.unsure), 'student')}", anchor=False)
+        text.lines(["Their last attempts fit more than one strategy. Watch them play a level."])
+        _names(lesson, lesson.unsure, "unsure")
+
+
+def _group(study: Study, lesson: Lesson, group: Group, number: int) -> None:
+    colour = strategy_colour(group.strategy) if group.strategy else GREY
+    text.heading(group.title, colour, count(len(group.students), "student"))
+    text.lines([group.note] * bool(group.note))
+    for place, table in enumerate(group.tables, 1):
+        _names(lesson, table, f"{number}:{place}", f"Group {place}:" * (len(group.tables) > 1))
+    if group.talk:
+        text.examples("To talk about", group.talk)
+    if group.strategy and (folded := widgets.folded(text.md(f"Picture: {group.title}"))):
+        with folded:
+            shape = strategies.level_profile(study, group.level)
+            figure = profile_figure(shape, group.strategy, colour)
+            widgets.chart(figure, f"talk:{number}", f"What {text.md(group.title)} does")
+
+
+def _names(lesson: Lesson, own: Sequence[str], key: str, title: str = "") -> None:
+    """A button for each student, or a menu where they are far more than a class."""
+    if len(own) > MOST_TO_SPLIT:
+        students.finder(lesson.cohort, own, key)
+        return
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        if title:
+            st.caption(title, width="content")
+        for student in own:
+            students.link(student, lesson.label(student), key)
+
+
+def own_results(lesson: Lesson) -> None:
+    cohort = lesson.cohort
+    everyone = session.memo("by name", cohort, lambda: cohort.by_name(cohort.students.index))
+    pages = -(-len(everyone) // PER_PAGE)
+    page = st.pagination(pages) if pages > 1 else 1
+    shown = everyone[(page - 1) * PER_PAGE : page * PER_PAGE]
+    widgets.clickable(
+        session.memo("grid", (cohort, page), lambda: grid_figure(cohort, shown)),
+        "grid",
+        lambda row: st.session_state.update(opening=shown[row]),
+        "Each student's result on each level",
+    )
+    if "opening" in st.session_state:
+        students.open_student(st.session_state.pop("opening"))
+    flagged = lesson.flagged[lesson.flagged["student"].isin(shown)]
+    if len(flagged):
+        rows = flagged[["student", "signal", "reason"]].assign(
+            student=cohort.called(flagged["student"])
+        )
+        text.table(rows.set_axis(["Student", "Sign", "Why"], axis=1), "Signs in their results")
+
+
+def take_in_new_files() -> None:
+    """Analyze again at once if files were added since this page was last drawn."""
+    now, study = set(session.uploads()), session.study()
+    before = st.session_state.get("class files", now)
+    st.session_state["class files"] = now
+    if before and now - before and study and study.stale():
+        analysis.run("Take in the new files")
+
+
+def next_export(study: Study) -> None:
+    asking = "arrival:log" in st.session_state
+    label = "Add next week's export, a roster or test results"
+    with st.expander(label, expanded=asking, icon=":material/upload_file:"):
+        if session.uploads() and not study.scored:
+            uploads.uploads("Names and strategies stay as they are, and Undo takes it back.")
+            return
+        text.lines(["This study came without its log. Upload all its exports, old and new."])
+        session.link("log", "Go to Log", ":material/upload_file:")
