@@ -9,6 +9,20 @@ class InputError(ValueError):
     """Bad input. The message is plain text that names the cause and the fix.
 
     Pages show it as it is, so it names no option or recipe key. `hint` may, for the command line.
+
+    Parameters
+    ----------
+    message : what is wrong, and what to do about it.
+    hint : the option or recipe key that mends it.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> try:
+    ...     pl.Settings(k_min=5, k_max=3)
+    ... except pl.InputError as error:
+    ...     print(error)
+    k_min (5) must not be above k_max (3).
     """
 
     def __init__(self, message: object = "", hint: str = "") -> None:

@@ -28,6 +28,13 @@ class KMeans(PatternClusterer):
     labels_ : (rows,) clusters, numbered from 0 by falling size.
     cluster_centers_ : (n_clusters, variables) means.
     inertia_ : the within-cluster sum of squares.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> X = [[1, 1, 0, 0]] * 20 + [[1, 1, 1, 0]] * 3 + [[0, 0, 1, 1]] * 10
+    >>> pl.KMeans(2).fit(X).predict([[1, 0, 0, 0], [0, 0, 0, 1]]).tolist()
+    [0, 1]
     """
 
     def __init__(

@@ -37,6 +37,14 @@ class LatentClasses(PatternClusterer):
     evidence_ : {k: log evidence} for each k tried. With the prior off it is minus half the BIC.
     log_likelihood_ : of the rows at `rates_` and `shares_`.
     aic_, bic_ : only with the prior off.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> X = [[1, 1, 0, 0]] * 20 + [[1, 1, 1, 0]] * 3 + [[0, 0, 1, 1]] * 10
+    >>> model = pl.LatentClasses(max_clusters=3).fit(X)
+    >>> model.n_clusters_, model.shares_.round(1).tolist()
+    (2, [0.7, 0.3])
     """
 
     _missing_cells = True

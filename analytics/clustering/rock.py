@@ -34,6 +34,13 @@ class ROCK(PatternClusterer):
     labels_ : (rows,) clusters, numbered from 0 by falling size.
     n_clusters_, theta_ : the number of clusters left, and the theta used.
     notes_ : sentences that say if `n_clusters` was not reached or a sample was taken.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> X = [[1, 1, 0, 0]] * 20 + [[1, 1, 1, 0]] * 3 + [[0, 0, 1, 1]] * 10
+    >>> pl.ROCK(2, theta=0.6).fit(X).predict([[0, 1, 1, 1], [1, 0, 0, 1]]).tolist()
+    [1, -1]
     """
 
     def __init__(

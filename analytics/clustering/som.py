@@ -34,6 +34,13 @@ class SOM(PatternClusterer):
     cluster_centers_ : (n_clusters_, variables) codes of the occupied units.
     codes_, units_ : every unit's code in grid order, and each cluster's unit.
     quantization_error_ : the mean squared distance from a row to its code.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> X = [[1, 1, 0, 0]] * 20 + [[1, 1, 1, 0]] * 3 + [[0, 0, 1, 1]] * 10
+    >>> pl.SOM(2).fit(X).predict([[1, 0, 0, 0], [0, 0, 0, 1]]).tolist()
+    [0, 1]
     """
 
     def __init__(

@@ -73,8 +73,21 @@ def read_clips(
 ) -> Clips:
     """Read a table with a row per clip. Its other columns of numbers are the features.
 
-    Rows with no label are the unobserved clips. `added` names groups of features whose worth is
-    to be compared. It and `ignore` take column names, in which * stands for any text.
+    Parameters
+    ----------
+    source : a path or a DataFrame.
+    student : the column of ids, by which clips are dealt into folds.
+    label : the column, or columns, of what was observed. Rows with none are the unobserved clips.
+    ignore : columns that are no features. Here and in `added`, * stands for any text.
+    added : named groups of features whose worth is to be compared.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"who": list("aabb"), "idle": [2, 9, 1, 8], "bored": [0, 1, 0, 1]})
+    >>> list(pl.read_clips(table, "who", "bored").features)
+    ['idle']
     """
     table, report = read_table(source), Report()
     student = table.need(student, "the student")

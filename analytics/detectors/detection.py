@@ -31,9 +31,28 @@ _PLAIN = "\0plain"
 def detect(
     clips: Clips, states: Sequence[str] = (), progress: Progress | None = None, **options: Any
 ) -> Detection:
-    """Build and measure a detector for each label, or for `states`. `options` are `Options`.
+    """Build a detector for each label, and measure it on students that it has not seen.
 
     The detectors are then applied to the clips that nobody observed.
+
+    Parameters
+    ----------
+    clips : what `read_clips` or `observed_clips` gave.
+    states : the labels to detect; by default all.
+    progress : called with the work done and the total; raise from it to cancel.
+    options : fields of `analytics.detectors.Options`: `seed`, `repeats`, `most_features`, `models`,
+        `thorough` and `compare`.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"who": [f"s{n // 4}" for n in range(80)], "idle": range(80)})
+    >>> table["bored"] = ["no", "no", "no", "yes"] * 20
+    >>> table["idle"] += 60 * (table["bored"] == "yes")
+    >>> found = pl.detect(pl.read_clips(table, "who", "bored"), models=["logistic"], repeats=1)
+    >>> bool(found.quality.at[0, "a_prime"] > 0.9)
+    True
     """
     chosen = Options(**options)
     labels, notes = _usable(clips, states)
@@ -80,6 +99,23 @@ def apply_detectors(
     """Return `detection` with `applied` made from another log, or another table of clips.
 
     The ids of the students that it was built from stay behind.
+
+    Parameters
+    ----------
+    detection : what `detect` gave.
+    source : a log or a table of clips, whichever the detectors were built from.
+    tags : a table of problems and their skills, for where the log names none.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"who": [f"s{n // 4}" for n in range(80)], "idle": range(80)})
+    >>> table["bored"] = ["no", "no", "no", "yes"] * 20
+    >>> table["idle"] += 60 * (table["bored"] == "yes")
+    >>> found = pl.detect(pl.read_clips(table, "who", "bored"), models=["logistic"], repeats=1)
+    >>> len(pl.apply_detectors(found, pd.DataFrame({"who": ["x", "y"], "idle": [3, 130]})).applied)
+    2
     """
     if (detection.fields is not None) != isinstance(source, Log):
         kind = "a table of clips" if detection.fields is None else "a log"

@@ -65,8 +65,22 @@ def observed_clips(
 ) -> Clips:
     """Give each observation the student's actions in the 20 seconds up to and including its time.
 
-    `label`, `student` and `time` are columns of the observations, proposed where not given.
-    `offset` is the seconds to add to the observers' clock to get the log's.
+    Parameters
+    ----------
+    log : what `read_log` gave. It needs a clock with seconds.
+    observations : a path or a DataFrame, with a row for each.
+    label, student, time : columns of the observations; by default proposed.
+    fields : an `analytics.detectors.Fields`: the log's skill, answer, step and hint columns.
+    tags : a table of problems and their skills, for where the log names none.
+    offset : the seconds to add to the observers' clock to get the log's.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> from analytics.samples import sample_file  # simulated data
+    >>> log = pl.read_log(sample_file("tutor_simulated.csv"), sample_file("tutor.toml"))
+    >>> "confused" in pl.observed_clips(log, sample_file("tutor_observations_simulated.csv")).labels
+    True
     """
     if not np.isfinite(offset):
         raise InputError(f"The clock offset must be a number of seconds, not {offset}.")

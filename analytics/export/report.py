@@ -46,7 +46,22 @@ MOST_MAPS, GRID_STUDENTS, MOST_GRIDS, MOST_ROWS = 10, 40, 5, 300
 
 
 def report(study: Study, edition: Edition = "teacher", group: str | None = None) -> str:
-    """Return the report's HTML. With `group`, it names and counts that class's students only."""
+    """Return a study's report, as HTML that works offline.
+
+    Parameters
+    ----------
+    study : any study. Pass it through `with_codes` first to hide ids.
+    edition : "teacher", or "reviewer" for the checks and the full methods.
+    group : a class. The report then names and counts its students only.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> from analytics.samples import SAMPLES
+    >>> study = pl.open_study(SAMPLES["beanstalk"].analyzed)  # simulated
+    >>> "Class 1" in pl.report(study, "teacher", "Class 1")
+    True
+    """
     if edition not in ("teacher", "reviewer"):
         raise InputError(f"There is no edition {edition!r}. Choose teacher or reviewer.")
     sections: list[Section] = []

@@ -21,8 +21,19 @@ ASSIGNMENT_COLUMNS = ["student", "level", "attempt", "cluster", "label", "outcom
 def study_tables(study: Study, group: str | None = None) -> dict[str, pd.DataFrame]:
     """Every table, by file name. Each further analysis adds its own, unless it is stale.
 
-    With `group`, the tables about students hold that class alone. Those about levels and clusters
-    describe the whole study and name nobody, and the further analyses are left out.
+    Parameters
+    ----------
+    study : any study. Pass it through `with_codes` first to hide ids.
+    group : a class. The tables about students then hold it alone. Those about levels and clusters
+        describe the whole study and name nobody, and the further analyses are left out.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> from analytics.samples import SAMPLES
+    >>> study = pl.open_study(SAMPLES["beanstalk"].analyzed)  # simulated
+    >>> pl.study_tables(study, "Class 1")["students"]["group"].unique().tolist()
+    ['Class 1']
     """
     if group is not None:
         return _main_tables(study, study.cohort.in_group(group))

@@ -34,12 +34,28 @@ def read_log(
     answers: Mapping[str, str] | None = None,
     **roles: str | Sequence[str] | None,
 ) -> Log:
-    """Read one or more files as a log. Roles named here override the recipe's.
+    """Read one or more files as a log.
 
     Logs of one shape are stacked; side tables and second event files are told by their columns.
     Whatever the recipe leaves out is proposed, and `Log.recipe` is the result. Where two readings
-    are about as likely and differ, `Question` is raised, with a recipe for each. `answers` maps a
-    question's topic to the key of the choice to take.
+    are about as likely and differ, `analytics.logs.Question` is raised, with a recipe for each.
+
+    Parameters
+    ----------
+    sources : a file, a folder or a DataFrame; or a list of them.
+    recipe : a `Recipe`, or the path of one.
+    answers : the key of the choice to take, by a question's topic: {"dates": "day-first"}.
+    roles : a column or a list of columns for `student`, `level`, `attempt`, `action`, `time`,
+        `order`, `outcome`, `group` or `event_id`; [] for none. They override the recipe's.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> import pandas as pd
+    >>> rows = {"who": ["a", "a", "b"], "stage": [1, 2, 1], "won": ["yes", "no", "yes"]}
+    >>> log = pl.read_log(pd.DataFrame(rows), student="who", level="stage", outcome="won")
+    >>> log.outcomes.tolist()
+    [1.0, 0.0, 1.0]
     """
     many = list(sources) if isinstance(sources, list | tuple) else [sources]
     if not many:

@@ -33,7 +33,38 @@ Dates = Literal["day-first", "month-first"]
 
 
 class Recipe(Part):
-    """Roles plus the rules that code variables. Whatever is None is proposed from the log."""
+    """Roles plus the rules that code variables. Whatever is None is proposed from the log.
+
+    The fields are the keys of the TOML file, which docs/recipes.md describes. `load` and
+    `from_toml` read one, and `to_toml` writes it.
+
+    Parameters
+    ----------
+    version, name : the recipe's format, and the study's title.
+    dates : "day-first" or "month-first", where the log cannot settle it.
+    level_order, free_order : the order of the levels, and whether students choose their own.
+    short_names, level_parts : whether URLs are cut short, and how many parts a level keeps.
+    layout : how a table with a column per level, or a sequence per cell, becomes rows.
+    roles : the columns that hold the student, level, action and so on.
+    fields : new columns, made from others.
+    attempts, outcome : what divides events into attempts, and what says that one was solved.
+    filters : the rows or students to drop or keep.
+    side_tables, event_files : other files, and how they join the log.
+    variables, picks : the rules that code variables, and the variables to leave out or keep.
+    labels, strategies : the rules that label clusters, and those that name strategies.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> recipe = pl.Recipe.from_toml('name = "Maze"').with_roles(student="player")
+    >>> print(recipe.to_toml())
+    version = 1
+    name = "Maze"
+    <BLANKLINE>
+    [roles]
+    student = ["player"]
+    <BLANKLINE>
+    """
 
     version: int = VERSION
     name: str = ""

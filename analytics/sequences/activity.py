@@ -86,7 +86,22 @@ def read_activity(
     answers: Mapping[str, str] | None = None,
     **roles: str | Sequence[str] | None,
 ) -> Activity:
-    """Read files as `read_log` does. Roles may also be `resource`, `tool`, `role` and `refers`."""
+    """Read files as `read_log` does, for `find_patterns` and the mirrors of teamwork.
+
+    Parameters
+    ----------
+    sources : a file, a folder or a DataFrame; or a list of them.
+    recipe : a `Recipe`, or the path of one.
+    answers : the key of the choice to take, by a question's topic.
+    roles : those of `read_log`, and a column each for `resource`, `tool`, `role` and `refers`.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> from analytics.samples import sample_file  # simulated data
+    >>> pl.read_activity(sample_file("teams_simulated.csv.gz")).events["group"].nunique()
+    7
+    """
     team = {name: roles.pop(name, None) for name in TEAM_ROLES}
     return activity_of(read_events(sources, recipe, answers, **roles), None, **team)
 

@@ -49,6 +49,13 @@ def frequent_patterns(
     Returns
     -------
     `pattern` (a tuple of events, or of frozensets if any step was a set) and `support`.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> found = pl.frequent_patterns(["abc", "ac", "bc"], min_support=2, min_length=2)
+    >>> sorted(zip(found["pattern"], found["support"].tolist()))
+    [(('a', 'c'), 2), (('b', 'c'), 2)]
     """
     check_limits(min_support, max_gap, min_length, max_length, top_k)
     db, names, sets = encode(sequences, max_gap)

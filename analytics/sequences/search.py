@@ -31,7 +31,25 @@ def find_patterns(
     progress: Progress | None = None,
     **changes: Any,
 ) -> PatternStudy:
-    """Cut, mine and compare. Keywords are fields of `PatternSettings`."""
+    """Cut a log into sequences, mine them, and test which patterns set two sides apart.
+
+    The result has the ranked `patterns`, and as `findings` those that pass the test.
+
+    Parameters
+    ----------
+    source : what `read_activity` or `read_log` gave.
+    settings : an `analytics.sequences.PatternSettings`; what it leaves open is chosen from the log.
+    progress : called with the work done and the total; raise from it to cancel.
+    changes : fields of `PatternSettings`, such as `cut`, `compare` or `max_gap`.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> from analytics.samples import sample_file  # simulated data
+    >>> activity = pl.read_activity(sample_file("teams_simulated.csv.gz"))
+    >>> len(pl.find_patterns(activity, compare="standing", cut="task").findings) > 0
+    True
+    """
     activity = source if isinstance(source, Activity) else activity_of(source)
     settings = settled(activity, replace(settings or PatternSettings(), **changes))
     sequences = sequences_of(activity, settings)

@@ -37,7 +37,20 @@ def doubled(correlation: float) -> float:
 
 
 def split_half(a: ArrayLike, b: ArrayLike) -> SplitHalf:
-    """Correlate the same students' scores on two forms, leaving out those who lack either."""
+    """Correlate the same students' scores on two forms, leaving out those who lack either.
+
+    The result has the `correlation`, and its 95% interval from `low` to `high`.
+
+    Parameters
+    ----------
+    a, b : each student's score on either form, NaN for none.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> round(pl.split_half([1, 2, 3, 4], [1, 3, 2, 4]).correlation, 2)
+    0.8
+    """
     x, y = _alike(a, b, 1, "one score for each student")
     both = np.isfinite(x) & np.isfinite(y)
     x, y, n = x[both], y[both], int(both.sum())
@@ -64,7 +77,21 @@ def expected_table(margins_a: ArrayLike, margins_b: ArrayLike) -> np.ndarray:
 
 
 def expected_kappa(margins_a: ArrayLike, margins_b: ArrayLike) -> float:
-    """Return Cohen's kappa of `expected_table`. The states are named, so nothing is matched."""
+    """Return Cohen's kappa of the cross-table that two forms' probabilities imply.
+
+    The states are named, so nothing is matched.
+
+    Parameters
+    ----------
+    margins_a, margins_b : (students, states) probabilities on either form.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> margins = [[0.8, 0.2], [0.2, 0.8]]
+    >>> round(pl.expected_kappa(margins, margins), 2)
+    0.36
+    """
     return table_kappa(expected_table(margins_a, margins_b))
 
 

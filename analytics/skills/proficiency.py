@@ -209,7 +209,23 @@ def score_skills(
 ) -> Proficiency:
     """Score every student on every skill. Levels that a student did not try add nothing.
 
-    By default difficulties are calibrated unless the Q-matrix gives them all.
+    Each table is a path or a DataFrame, laid out as docs/skills.md says.
+
+    Parameters
+    ----------
+    results : each student's outcome on each level.
+    q_matrix : the skills that each level needs. Without it, all levels count towards one skill.
+    hierarchy : each skill's parent. Without it, the skills are parts of "Overall".
+    calibrate : fit the difficulties to these results; by default unless the Q-matrix has them all.
+    progress : called with the work done and the total; raise from it to cancel.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> from analytics.samples import sample_file  # simulated data
+    >>> scores = pl.score_skills(sample_file("physics_results_simulated.csv.gz")).scores
+    >>> bool(scores["eap"].between(-1, 1).all())
+    True
     """
     results = results if isinstance(results, Results) else read_results(results)
     if isinstance(q_matrix, Network):

@@ -165,7 +165,23 @@ def verdict(reliability: float, lowest: float, students: int) -> str:
 def compare_forms(
     forms: Source, halves: bool = True, student: str | None = None, study: Recipe | None = None
 ) -> Reliability:
-    """Compare Form A and B scores. Unless they are `halves`, each form is a whole test."""
+    """Compare each skill's scores on Form A and Form B. The result is that of `compare_halves`.
+
+    Parameters
+    ----------
+    forms : a path or a DataFrame, with a row per student and columns such as Energy_A and Energy_B.
+    halves : whether each form is half of the game, so that Spearman-Brown applies.
+    student : the column of ids; by default proposed.
+    study : a study's recipe, whose filters on students then apply here too.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> import pandas as pd
+    >>> forms = {"student": list("abcd"), "Energy_A": [1, 2, 3, 4], "Energy_B": [1, 3, 2, 4]}
+    >>> pl.compare_forms(pd.DataFrame(forms)).summary["correlation"].round(2).tolist()
+    [0.8]
+    """
     table, students, notes = per_student(forms, student, study)
     scores = read_forms(table, students)
     whole = (scores["score_a"] + scores["score_b"]) / 2
@@ -173,7 +189,23 @@ def compare_forms(
 
 
 def compare_halves(proficiency: Proficiency, progress: Progress | None = None) -> Reliability:
-    """Build two matched half-forms, score each on the same network, and compare them."""
+    """Build two matched half-forms, score each on the same network, and compare them.
+
+    The result's `summary` has a row for each skill; `.with_tests(table)` adds `validity`.
+
+    Parameters
+    ----------
+    proficiency : what `score_skills` gave.
+    progress : called with the work done and the total; raise from it to cancel.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> from analytics.samples import sample_file  # simulated data
+    >>> proficiency = pl.score_skills(sample_file("physics_results_simulated.csv.gz"))
+    >>> bool(pl.compare_halves(proficiency).summary["correlation"].iloc[0] > 0.5)
+    True
+    """
     levels, scorer, network = half_forms(proficiency), proficiency.scorer, proficiency.network
     form = levels["form"].reindex(network.levels.index).to_numpy()
     marks = np.column_stack([form == "A", form == "B"])

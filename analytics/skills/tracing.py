@@ -19,7 +19,22 @@ from analytics.wording import count, listing
 
 
 class Tracer:
-    """One game, traced a response at a time. It keeps counts, so it cannot underflow or drift."""
+    """One game, traced a response at a time. It keeps counts, so it cannot underflow or drift.
+
+    Parameters
+    ----------
+    tags : the skills that each response shows, and at what level; a path or a DataFrame.
+    probabilities : the chance of each level of response in each state; by default 0.4 for its own.
+    repeats : whether a repeated response counts again.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> import pandas as pd
+    >>> live = pl.Tracer(pd.DataFrame({"response": ["ask"], "tags": ["Teamwork.3"]}))
+    >>> round(live.observe("ask")["Teamwork"]["high"], 2)
+    0.4
+    """
 
     def __init__(
         self, tags: Source, probabilities: Source | None = None, repeats: bool = True
@@ -180,7 +195,26 @@ def trace(
     *,
     repeats: bool = True,
 ) -> Tracing:
-    """Trace every game of a log, from 1/3 for each state. `.grouped()` then clusters the games."""
+    """Trace every game of a log, from 1/3 for each state. `.grouped()` then clusters the games.
+
+    Each table is a path or a DataFrame, laid out as docs/skills.md says.
+
+    Parameters
+    ----------
+    responses : the log, or what `analytics.skills.read_responses` made of it.
+    tags : the skills that each response shows, and at what level.
+    probabilities : the chance of each level of response in each state; by default 0.4 for its own.
+    repeats : whether a response that a game repeats counts again.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> from analytics.samples import sample_file  # simulated data
+    >>> log, tags = "dialogue_simulated.csv.gz", "dialogue_tags_simulated.csv"
+    >>> final = pl.trace(sample_file(log), sample_file(tags)).final
+    >>> {"skill", "high", "medium", "low"} <= set(final)
+    True
+    """
     if not isinstance(responses, Responses):
         responses = read_responses(responses)
     tracing = Tracing(responses, Rubric.read(tags, probabilities), repeats)

@@ -21,6 +21,30 @@ class Settings:
 
     Each field's metadata has a `title` and a `help` sentence; a number's has a `min` and a `max`,
     and a word's has its `choices`.
+
+    Parameters
+    ----------
+    seed : the same data and seed give the same result.
+    algorithms : any of "kmeans", "som", "rock", "latent", "gaussian", "ward" and "bisecting".
+    rule : what picks a level's k: "evidence", or "dbi" as in Fossey (2017).
+    k_min, k_max : the fewest and the most clusters tried on a level.
+    theta : ROCK's similarity for neighbours. None takes the highest that reaches each k.
+    min_attempts, min_students, min_variables : a level with fewer in training is skipped.
+    rare : a level drops a variable that at most this many attempts have, or lack.
+    pattern_share : k stops at this share of a level's distinct patterns.
+    min_kappa : the agreement that a solution needs with another algorithm's.
+    holdout_share, min_students_for_holdout : the share of students kept out of every fit, in a log
+        that has at least so many.
+    null_copies, null_alpha : the copies that each level must beat (0 for no check), and at what p.
+    resamples : how often students are redrawn to measure a cluster's stability.
+    strategies, max_strategies : how many strategies to follow (0 lets the data say), and the most
+        that are tried (1 looks for none).
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> pl.Settings(rule="dbi", algorithms=("rock", "kmeans")).algorithms
+    ('kmeans', 'rock')
     """
 
     seed: int = _setting(0, "Seed", "The same data and seed give the same result.", 0, 2**53 - 1)

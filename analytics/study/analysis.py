@@ -48,10 +48,25 @@ def analyze(
     progress: Progress | None = None,
     **changes: Any,
 ) -> Study:
-    """Cluster every level of a log, or of a study's stored attempts, and label the clusters.
+    """Cluster and label every level of a log, and find the strategies that last across them.
 
-    `changes` are fields of `Settings`, such as `seed=1`. Settings, overrides and cluster names
-    are taken from `like` wherever they still apply. The result does not depend on `jobs`.
+    Parameters
+    ----------
+    log : what `read_log` gave; or a study, to refit its stored attempts.
+    settings : by default those of `like`, or else `Settings()`.
+    like : a study whose settings, overrides and names are kept wherever they still apply.
+    jobs : threads; by default every core. The result does not depend on it.
+    progress : called with the work done and the total; raise from it to cancel.
+    changes : fields of `Settings`, such as `seed=1`.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> from analytics.samples import SAMPLES
+    >>> sample = SAMPLES["number_jumble"]  # simulated
+    >>> study = pl.analyze(pl.read_log(sample.files, sample.recipe), holdout_share=0, k_max=4)
+    >>> study.status("Mul_1")[0], len(study.clusters)
+    ('clustered', 3)
     """
     if isinstance(log, Study):
         like = like or log
@@ -112,7 +127,21 @@ def _game(study: Study) -> Game:
 
 
 def with_strategies(study: Study, k: int) -> Study:
-    """Return the study with k strategies across levels; 0 goes back to the rule's number."""
+    """Return the study with another number of strategies. Its clusters stay as they are.
+
+    Parameters
+    ----------
+    study : an analyzed study. A scored one is frozen.
+    k : the number of strategies, up to 16; 1 uses none, and 0 goes back to the rule's number.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> from analytics.samples import SAMPLES
+    >>> study = pl.open_study(SAMPLES["beanstalk"].analyzed)  # simulated
+    >>> len(pl.with_strategies(study, 3).strategy_table)
+    3
+    """
     if study.scored:
         raise InputError(
             "A scored study's strategies are frozen. Change the original study instead."
@@ -223,7 +252,22 @@ def _notes(study: Study, lost: Collection[str]) -> tuple[str, ...]:
 
 
 def override(study: Study, level: str, choice: Override | None) -> Study:
-    """Use the user's `choice` on one level, or with None go back to the rule's."""
+    """Return the study with the user's choice of solution on one level.
+
+    Parameters
+    ----------
+    study : an analyzed study. A scored one is frozen.
+    level : the level's name.
+    choice : an `Override`, or None to go back to the rule's solution.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> from analytics.samples import SAMPLES
+    >>> study = pl.open_study(SAMPLES["beanstalk"].analyzed)  # simulated
+    >>> len(pl.override(study, "2-9", pl.Override("kmeans", k=2)).clusters.loc["2-9"])
+    2
+    """
     swept = _editable(study, level)
     task = _Task.of(study, level)
     fit = _fit_for(task, swept, choice)

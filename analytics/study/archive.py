@@ -51,7 +51,20 @@ def save_study(study: Study, path: str | Path) -> None:
 
 
 def open_study(source: str | Path | BinaryIO) -> Study:
-    """Read a `.playlens` file. Nothing is refitted."""
+    """Read a `.playlens` file. Nothing is refitted.
+
+    Parameters
+    ----------
+    source : the file's path, or the file opened for reading bytes.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> from analytics.samples import SAMPLES
+    >>> study = pl.open_study(SAMPLES["beanstalk"].analyzed)  # simulated
+    >>> len(study.levels)
+    93
+    """
     name = Path(source).name if isinstance(source, str | Path) else getattr(source, "name", "It")
     if isinstance(source, str | Path) and not Path(source).is_file():
         raise InputError(f"There is no file {source}. Check the name and the folder.")

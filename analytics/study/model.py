@@ -37,7 +37,22 @@ CLUSTER_COLUMNS = ["name", "summary", "trust", "doubts", "stability", "agreement
 
 @dataclass(frozen=True)
 class Override:
-    """The user's own choice for a level. With no `algorithm`, the level is left unclustered."""
+    """The user's own choice for a level, for `override`.
+
+    Parameters
+    ----------
+    algorithm : one of the study's, such as "som". None leaves the level unclustered.
+    k : the number of clusters.
+    theta : for ROCK; by default that of the study's settings.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> from analytics.samples import SAMPLES
+    >>> study = pl.open_study(SAMPLES["beanstalk"].analyzed)  # simulated
+    >>> pl.override(study, "2-9", pl.Override()).status("2-9")[0]
+    'not clustered'
+    """
 
     algorithm: str | None = None
     k: int = 0
@@ -57,18 +72,37 @@ def _no_attempts() -> Attempts:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Immutable: every change returns a new study.
+    """A recipe, settings, data and results together. Every change returns a new study.
 
-    `clustered` holds the levels whose clusters are in use, and `strategies` what lasts across them.
-    `names` keeps every name that the user gave, for whenever its group is found. `forced` lists the
-    levels that the user had clustered despite their size, and `dormant` has the overrides of levels
-    that the log now lacks. `left_out` gives the reason for each variable that the training attempts
-    showed to be unfit, and `telling` the variables that the label rules went by at the time. A
-    `scored` study holds new students, all of them holdout, under another study's frozen clusters.
+    `analyze`, `score` and `open_study` make one; `Study()` is an empty one for further analyses.
+    Read it through the tables `assignments`, `clusters` and `strategy_table`.
 
-    `results` are those of further analyses, the latest last; a study may have those alone. Where
-    its files or drafts have changed since it was saved, `pending` says what the main results lag
-    behind, and `present` has the fingerprints of the inputs as they now are.
+    Parameters
+    ----------
+    recipe, settings : what it was made with.
+    attempts, holdout : the coded attempts, and the students who were kept out of every fit.
+    fits, clustered : by level, every solution tried, and the clusters in use.
+    overrides, dormant : the user's choices by level, and those of levels that the log now lacks.
+    strategies : what lasts across levels.
+    names : every name that the user gave, for whenever its group is found.
+    forced : the levels that the user had clustered despite their size.
+    scored : whether these are new students, all holdout, under another study's frozen clusters.
+    sources, versions, notes : the log's file names, the software used, and remarks on the analysis.
+    left_out : the reason for each variable that the training attempts showed to be unfit.
+    telling : the variables that the label rules went by at the time.
+    results : those of further analyses, the latest last; a study may have those alone.
+    pending, present : where its files or drafts have changed since it was saved, what the main
+        results lag behind, and the fingerprints of the inputs as they now are.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> from analytics.samples import SAMPLES
+    >>> study = pl.open_study(SAMPLES["beanstalk"].analyzed)  # simulated
+    >>> study.rename_strategy(1, "Counts bugs").strategy_table.at[1, "name"]
+    'Counts bugs'
+    >>> study.status("7-13")[0]
+    'skipped'
     """
 
     recipe: Recipe = field(default_factory=Recipe)

@@ -33,9 +33,16 @@ def with_codes(study: Study) -> tuple[Study, pd.DataFrame]:
     recipe's filters, notes that quote the log, file names, dates and clock times, and side columns
     that single students out.
 
+    Parameters
+    ----------
+    study : any study, with its further analyses.
+
+    Examples
+    --------
     >>> import analytics as pl
     >>> from analytics.samples import SAMPLES
-    >>> coded, key = pl.with_codes(pl.open_study(SAMPLES["beanstalk"].analyzed))
+    >>> study = pl.open_study(SAMPLES["beanstalk"].analyzed)  # simulated
+    >>> coded, key = pl.with_codes(study)
     >>> set(coded.assignments["student"]) == set(key["code"])
     True
     """

@@ -25,10 +25,25 @@ above the training attempts', since clusters fit the attempts that they came fro
 
 
 def score(study: Study, log: Log) -> Study:
-    """Return a study of the students in `log`, which must be read with `study.recipe`.
+    """Return a study of new students under another study's frozen clusters and strategies.
 
-    Variables are matched by name. Clusters and strategies keep the names, labels and trust that
-    they have in `study`.
+    Variables and levels are matched by name. Clusters and strategies keep the names, labels and
+    trust that they have in `study`.
+
+    Parameters
+    ----------
+    study : an analyzed study.
+    log : the new students' log, read with `study.recipe`.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> from analytics.samples import SAMPLES
+    >>> sample = SAMPLES["number_jumble"]  # simulated
+    >>> study = pl.analyze(pl.read_log(sample.files, sample.recipe), holdout_share=0, k_max=4)
+    >>> cohort = pl.score(study, pl.read_log(sample.files, study.recipe))
+    >>> cohort.assignments["cluster"].equals(study.assignments["cluster"])
+    True
     """
     attempts = code(log)
     shared = [level for level in study.clustered if level in attempts.rows]

@@ -18,6 +18,17 @@ def kappa(a: ArrayLike, b: ArrayLike, weights: ArrayLike | None = None) -> float
     """Return Cohen's kappa after the one-to-one match of clusters with the most agreement.
 
     Among equal matches the highest kappa counts. NaN if both put every row in one cluster.
+
+    Parameters
+    ----------
+    a, b : each row's cluster in two partitions, whose names need not correspond.
+    weights : how many times each row counts; by default once.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> pl.kappa([0, 0, 1, 1], ["y", "y", "x", "x"])
+    1.0
     """
     return compare(*_checked(a, b, weights))[0]
 

@@ -15,6 +15,18 @@ def dbi(X: ArrayLike, labels: ArrayLike, weights: ArrayLike | None = None) -> fl
     """Return the Davies-Bouldin index of the rows of X; lower is better.
 
     NaN with one cluster, with only single rows, or when two centres coincide.
+
+    Parameters
+    ----------
+    X : (rows, variables) numbers, none missing.
+    labels : each row's cluster. Rows with -1 or no label are left out.
+    weights : how many times each row counts; by default once.
+
+    Examples
+    --------
+    >>> import analytics as pl
+    >>> round(pl.dbi([[0], [2], [10], [12]], ["a", "a", "b", "b"]), 2)
+    0.2
     """
     rows, codes, counts, _ = _assigned(X, labels, weights)
     return davies_bouldin(rows, codes, counts)
