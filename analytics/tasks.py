@@ -58,6 +58,11 @@ def run_tasks(
                 progress(done, total)
 
 
+def is_remote() -> bool:
+    """Whether tasks now go to other machines."""
+    return _client.get() is not None
+
+
 def _on_threads(
     jobs: int | None, calls: Iterator[Callable[[], T]], ordered: bool
 ) -> Generator[T, None, None]:

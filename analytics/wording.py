@@ -1,8 +1,10 @@
 """Small helpers for sentences computed from data."""
 
+import re
 from collections.abc import Iterable
 
 ONE_LEVEL = "All"  # the level of a log that names none
+_NAMES_ITSELF = re.compile(r"(?i)(level|stage|round|puzzle|problem|task|question|mission)(?![a-z])")
 
 
 def count(n: float, noun: str, plural: str | None = None) -> str:
@@ -11,7 +13,9 @@ def count(n: float, noun: str, plural: str | None = None) -> str:
 
 
 def level_words(level: str, opening: bool = False) -> str:
-    """Return "level 3", or "the game" for a log without levels. It may be `opening` a sentence."""
+    """Return "level 3", or "the game" for a log without levels. "Level 3" stays as it is."""
+    if _NAMES_ITSELF.match(level):
+        return level
     word, name = ("the", "game") if level == ONE_LEVEL else ("level", level)
     return f"{word.capitalize() if opening else word} {name}"
 

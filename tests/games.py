@@ -1,5 +1,6 @@
 """Small simulated logs."""
 
+import random
 from functools import reduce
 
 import numpy as np
@@ -7,8 +8,9 @@ import pandas as pd
 
 import analytics as pl
 from analytics.samples import SAMPLES
-from analytics.samples.balance import RULES
+from analytics.samples.balance import RULES, puzzles
 from analytics.samples.beanstalk import simulate
+from analytics.teaching import standing
 
 ROLES = {role: role for role in ("student", "level", "attempt", "action", "time", "outcome")}
 COLUMNS = ["student", "class", "level", "attempt", "action", "outcome"]
@@ -74,6 +76,21 @@ def rule_kappa(study, truth, column="strategy"):
     """Kappa with the planted rules on first attempts, with one matching for the whole game."""
     first = with_truth(study, truth).query("attempt == 1").dropna(subset="rule")
     return pl.kappa(first["rule"], first[column])
+
+
+def beanstalk_puzzles():
+    """The levels of the sample."""
+    return puzzles(random.Random(0))
+
+
+def listed_rightly(study, truth):
+    """Whether each student's current strategy is named for the rule of their last first try."""
+    names = ("Counts only", "Mirrors the bugs", "Trades off roughly", "Multiplies and adds")
+    first = with_truth(study, truth).query("attempt == 1").dropna(subset="rule")
+    # A hint can lend a child the next rule for one attempt.
+    own = first[~first["planted"].str.endswith("hints")].groupby("student")["rule"].last()
+    listed = standing(study.cohort)["strategy"].map(study.strategy_table["name"])
+    return listed[own.index] == own.map(dict(zip(RULES, names, strict=True)))
 
 
 def holding(**evidence):

@@ -19,6 +19,7 @@ PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
 
 def at(workspace):
     app = AppTest.from_file(str(ROOT / "tests/harness.py"), default_timeout=300)
+    app.session_state["menu"] = True
     if workspace:
         app.query_params["study"] = workspace.key
     return app.run()

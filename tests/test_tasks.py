@@ -1,6 +1,8 @@
 """Tasks on threads, and on a Dask cluster that the tests start on loopback."""
 
 import os
+import pickle
+import re
 import socket
 import sys
 import threading
@@ -9,7 +11,7 @@ import warnings
 from contextlib import contextmanager
 
 import pytest
-from distributed import LocalCluster
+from distributed import Client, LocalCluster
 from pandas.testing import assert_frame_equal
 
 import analytics as pl
@@ -94,6 +96,20 @@ def test_analyze_is_identical_on_dask(address, small, playlens, tmp_path):
     remote = study_tables(pl.open_study(tmp_path / "b"))
     for name, table in study_tables(small).items():
         assert_frame_equal(remote[name], table, check_exact=True)
+
+
+def test_no_id_or_class_is_sent_to_the_workers(address, small, monkeypatch):
+    sent, submit = [], Client.submit
+
+    def watched(client, call, **more):
+        sent.append(pickle.dumps(call))
+        return submit(client, call, **more)
+
+    monkeypatch.setattr(Client, "submit", watched)
+    with on_scheduler(address):
+        pl.analyze(small, k_max=2)
+    assert len(sent) == len(small.levels)
+    assert not re.search(rb"s0\d\d|Room", b"".join(sent))
 
 
 def test_simulate_is_identical_on_dask(address, playlens, tmp_path):

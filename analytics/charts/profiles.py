@@ -57,10 +57,10 @@ def _bars(
     """Rates against the level's; a numeric mean is drawn against the largest cluster mean."""
     variables = [profile.variables[j] for j in rows]
     rates, base = profile.rates[cluster - 1, rows], profile.base[rows]
-    numeric = np.array([number_format(v) != ".0%" for v in variables], dtype=bool)
+    forms = [number_format(v) for v in variables]
+    numeric = np.array([form != ".0%" for form in forms], dtype=bool)
     largest = np.nan_to_num(np.abs(profile.rates[:, rows])).max(axis=0, initial=1e-12)
     scale = np.where(numeric, largest, 1)
-    forms = np.where(numeric, ".3g", ".0%")
     hover = [
         f"{plain(v.said)}<br>these attempts: {rate:{form}}<br>all attempts: {usual:{form}}"
         for v, rate, usual, form in zip(variables, rates, base, forms, strict=True)

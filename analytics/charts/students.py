@@ -21,6 +21,7 @@ from analytics.theme import (
 )
 from analytics.wording import count, level_words
 
+_DIP = 0.28
 RESULTS = (
     ("Solved at once", "square", faded(TONES["good"][0], 0.55)),
     ("Solved after more tries", "circle", TONES["mixed"][0]),
@@ -104,7 +105,8 @@ def path_figure(cohort: Cohort, story: pd.DataFrame) -> go.Figure:
         bands, colours = list(own.cat.categories), strategy_colours(cohort.strategies)
     else:
         own, bands, colours = story["own_label"], list(cohort.bands), label_colours(cohort.bands)
-    y = own.cat.codes.to_numpy()
+    # In a long game the marks overlap, so those of failures lie a little lower.
+    y = own.cat.codes.to_numpy() + _DIP * (story["outcome"] == 0).to_numpy()
     hover = [
         f"{plain(level_words(r.level, opening=True))}, try {r.attempt}: {r.result}<br>"
         f"{plain(r.did, 90)}"
@@ -114,11 +116,11 @@ def path_figure(cohort: Cohort, story: pd.DataFrame) -> go.Figure:
         "type": "scatter",
         "mode": "lines+markers",
         "y": y,
-        "line": {"color": faded(GREY, 0.5), "width": 1},
+        "line": {"color": faded(GREY, 0.3), "width": 1},
         "marker": {
             "color": [colours[label] for label in own],
             "symbol": story["outcome"].map({1.0: "circle", 0.0: "x"}).fillna("square").tolist(),
-            "size": 9,
+            "size": float(np.clip(1200 / len(story), 6, 10)),
         },
         "hovertext": hover,
         "hoverinfo": "text",
@@ -126,7 +128,7 @@ def path_figure(cohort: Cohort, story: pd.DataFrame) -> go.Figure:
     key = " (● solved, ✕ not solved)" if story["outcome"].notna().any() else ""
     return figure(
         [trace],
-        120 + 40 * len(bands),
+        110 + 50 * len(bands),
         xaxis=named_axis(list(story["level"]), f"Level of each attempt{key}", 14),
         yaxis=named_axis(bands, range=[len(bands) - 0.5, -0.5], showgrid=True),
     )

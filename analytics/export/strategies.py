@@ -10,6 +10,7 @@ from analytics.strategies.cohort import Cohort
 from analytics.strategies.transitions import paths
 from analytics.study import Study, strategies
 from analytics.theme import strategy_colour
+from analytics.wording import level_words
 
 
 def strategy_sections(study: Study, cohort: Cohort, edition: Edition) -> Iterator[Section]:
@@ -42,9 +43,9 @@ def _panel(study: Study, strategy: int) -> Panel:
     shape = study.strategy_profile if everywhere else strategies.level_profile(study, level)
     blocks: list[Block] = [
         row["note"],
-        row["summary"] if everywhere else f"On level {level}:",
+        row["summary"] if everywhere else f"On {level_words(level)}:",
         profile_figure(shape, strategy, strategy_colour(strategy)),
-        f"Real attempts on level {level}:",
+        f"Real attempts on {level_words(level)}:",
         strategies.examples(study, strategy, level),
         *strategies.strategy_facts(study, strategy),
         *strategies.score_facts(strategies.scores_table(study), strategy),

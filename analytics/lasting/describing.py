@@ -16,6 +16,7 @@ MOST_VARIABLES = 200
 _LEAST_SPREAD = 0.25  # of a log count, or one that hardly varies would seem to mark a strategy
 _ENOUGH = 15  # attempts, to show a strategy on a level
 _FEWEST_TO_TELL = 5  # attempts of each of two strategies on a level
+_LEAST_PAYOFF = 0.05  # so that a level on which neither does better can still be chosen
 
 
 def everywhere(attempts: Attempts, names: Sequence[str], labels: np.ndarray, k: int) -> Profile:
@@ -141,16 +142,25 @@ def typical_attempts(
 def telling_level(
     attempts: Attempts, found: Strategies, labels: np.ndarray, j: int, other: int
 ) -> str | None:
-    """The level on which two strategies do the most unlike things, of those that both played."""
+    """The level on which two strategies do the most unlike things, of those that both played.
+
+    Where `other` is the more successful, a level counts for more the more that shows on it.
+    """
     questions = found.questions
     assert questions
     gaps = np.abs(found.model.rates[:, j] - found.model.rates[:, other])
     cell_level = np.repeat(np.arange(questions.levels + 1), np.diff(questions.starts))
     apart = np.bincount(cell_level, gaps**2, questions.levels + 1)
+    better = bool(found.tiers) and found.tiers[other] > found.tiers[j]
+    first = attempts.table["attempt"].to_numpy() == 1
+    won = first & (attempts.table["outcome"].to_numpy() == 1)
     best, most = None, 0.0
     for level, size in zip(found.levels, apart, strict=False):
-        played = np.bincount(labels[attempts.rows.get(level, np.zeros(0, int))], minlength=found.k)
+        rows = attempts.rows.get(level, np.zeros(0, int))
+        played = np.bincount(labels[rows], first[rows], found.k)
         size *= min(played[j], played[other], _FEWEST_TO_TELL)
+        solved = np.bincount(labels[rows], won[rows], found.k) / played.clip(1)
+        size *= max(solved[other] - solved[j], _LEAST_PAYOFF) if better else 1.0
         if size > most:
             best, most = level, size
     return best

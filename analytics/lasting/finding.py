@@ -21,7 +21,7 @@ from analytics.lasting.questions import Questions
 from analytics.lasting.resampling import resample
 from analytics.lasting.results import Association, Members, Model, Strategies, StrategyFit
 from analytics.lasting.search import Search, finished
-from analytics.lasting.trust import judge, ranked
+from analytics.lasting.trust import judge, with_ranks
 from analytics.strategies.settings import Settings
 from analytics.tasks import task_seed
 from analytics.wording import count, p_text
@@ -69,9 +69,7 @@ def find_strategies(game: Game) -> Strategies:
         return Strategies()
     if game.earlier and game.earlier.known.all():
         same = scored(game.earlier.found, attempts, game.telling)
-        assert same.members
-        ranks, ranked_by = ranked(attempts, same.members.chances, game.holdout)
-        return replace(same, ranks=ranks, ranked_by=ranked_by)
+        return with_ranks(same, attempts, game.holdout)
     training = attempts.table[~game.holdout[attempts.table["student"].cat.codes]]
     travellers = (training.groupby("student", observed=True)["level"].nunique() > 1).sum()
     if travellers < FEWEST_STUDENTS:
@@ -189,8 +187,7 @@ class _Trial:
         both = (slice(None), used_order[:, None], used_order)
         members = _members(model, questions, self.everyone)
         passed = p_value <= persistence.ALPHA
-        ranks, ranked_by = ranked(game.attempts, members.chances, game.holdout)
-        return replace(
+        result = replace(
             result,
             reason=_CARRIED if before else self._reason(k),
             carried=bool(before),
@@ -203,9 +200,8 @@ class _Trial:
             associations=_associations(
                 model, questions, self.everyone, game.attempts, game.telling
             ),
-            ranks=ranks,
-            ranked_by=ranked_by,
         )
+        return with_ranks(result, game.attempts, game.holdout)
 
     def _before(self) -> Before | None:
         """What the earlier strategies, if any, make of the training students' attempts."""

@@ -121,7 +121,8 @@ class Strategies:
     in which each level's attempts are dealt to other students. The columns of `questions` are
     `variables`, and its levels `levels`. `low` and `high` bound `Model.moves` at 95%. `ranks`
     orders the strategies from the least successful, by what `ranked_by` names; it plays no part in
-    a fit. `carried` says that they go on from those of an earlier, shorter log.
+    a fit, and `tiers` does likewise with a tie where they do not clearly differ. `carried` says
+    that they go on from those of an earlier, shorter log.
     """
 
     reason: str = "Strategies were not looked for."
@@ -137,6 +138,7 @@ class Strategies:
     high: np.ndarray | None = None
     associations: tuple[Association, ...] = ()
     ranks: tuple[int, ...] = ()
+    tiers: tuple[int, ...] = ()
     ranked_by: str = ""
     carried: bool = False
 

@@ -10,7 +10,18 @@ from analytics.lasting.results import Strategies
 from analytics.strategies.criteria import mean_intervals
 
 COLUMNS = (
-    *("name", "summary", "note", "trust", "doubts", "stability", "rank", "attempts", "students"),
+    *(
+        "name",
+        "summary",
+        "note",
+        "trust",
+        "doubts",
+        "stability",
+        "rank",
+        "tier",
+        "attempts",
+        "students",
+    ),
     *("share", "solved", "low", "high", "stay", "expected_stay", "stay_low", "stay_high"),
 )
 
@@ -39,6 +50,7 @@ def strategy_rows(
     """`names` are those to use where the user gave none. `expected_stay` counts levels.
 
     `rank` is 1 for the least successful, and empty where the strategies cannot be ranked.
+    Those that do not clearly differ in success share a `tier`.
     """
     index = pd.RangeIndex(1, found.k + 1, name="strategy")
     if not found.k or found.low is None or found.high is None:
@@ -63,7 +75,10 @@ def strategy_rows(
         [own.trust for own in found.strategies],
         ["; ".join(own.doubts) for own in found.strategies],
         [own.stability for own in found.strategies],
-        pd.array(np.add(found.ranks, 1) if found.ranks else [None] * found.k, "Int64"),
+        *(
+            pd.array(np.add(own, 1) if own else [None] * found.k, "Int64")
+            for own in (found.ranks, found.tiers)
+        ),
         *(sizes["attempts"], sizes["students"], sizes["attempts"] / len(labels)),
         *(solved[name].astype(float) for name in ("mean", "low", "high")),
         stay,

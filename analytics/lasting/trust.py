@@ -1,5 +1,7 @@
 """How far each strategy can be trusted, and which are the more successful."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr
@@ -9,7 +11,7 @@ from analytics.lasting.fitting import row_shares
 from analytics.lasting.model import decode, scorer_for
 from analytics.lasting.panel import Panel
 from analytics.lasting.questions import Questions
-from analytics.lasting.results import Strategy, StrategyFit
+from analytics.lasting.results import Strategies, Strategy, StrategyFit
 from analytics.lasting.search import LEAST_LIFT, lifts
 from analytics.strategies.trust import (
     SOLID_JACCARD,
@@ -22,6 +24,8 @@ from analytics.wording import count
 
 HOLDOUT_ALPHA = 0.05
 _LEAST_GAP = 0.1
+_TIER_GAP, _TIER_ERRORS = 0.05, 1.645
+"""A strategy is in a higher tier from this gap in success, and this many standard errors."""
 
 
 def judge(
@@ -71,14 +75,14 @@ def _holdout_p(fit: StrategyFit, questions: Questions, held: Panel) -> np.ndarra
     return stdtr(max(len(each) - 1, 1), -each.mean(axis=0) / error)
 
 
-def ranked(
-    attempts: Attempts, chances: np.ndarray, holdout: np.ndarray
-) -> tuple[tuple[int, ...], str]:
-    """Each strategy's rank from the least successful, and the measure of success.
+def with_ranks(found: Strategies, attempts: Attempts, holdout: np.ndarray) -> Strategies:
+    """Order the strategies by success, and put those that do not clearly differ in one tier.
 
     Levels differ in difficulty, so each first try is measured against its level's. Without any
     measure, or with under ten points between them all, no strategy ranks above another.
     """
+    assert found.members
+    unranked = replace(found, ranks=(), tiers=(), ranked_by="")
     table = attempts.table
     correct = [j for j, variable in enumerate(attempts.variables) if variable.kind == "correct"]
     if attempts.has_outcome:
@@ -89,14 +93,24 @@ def ranked(
         total = pd.Series(shown.sum(axis=1))
         success, measure = right.sum(axis=1) / total.where(total > 0), "the share correct"
     else:
-        return (), ""
+        return unranked
     student = table["student"].cat.codes.to_numpy()
     counted = (table["attempt"] == 1) & success.notna() & ~holdout[student]
     left = (success - success[counted].groupby(table["level"], observed=False).transform("mean"))[
         counted
     ]
-    weights = chances[counted.to_numpy()].astype(float)
+    weights = found.members.chances[counted.to_numpy()].astype(float)
     means = left.to_numpy() @ weights / (weights.sum(axis=0) + 1e-9)
     if np.ptp(means) < _LEAST_GAP:
-        return (), ""
-    return tuple(np.argsort(np.argsort(means.round(9), kind="stable")).tolist()), measure
+        return unranked
+    parts = pd.DataFrame(weights * (left.to_numpy()[:, None] - means))
+    by_student = parts.groupby(student[counted.to_numpy()]).sum().to_numpy()
+    variances = (by_student**2).sum(axis=0) / (weights.sum(axis=0) + 1e-9) ** 2
+    order = np.argsort(means.round(9), kind="stable")
+    errors = np.sqrt(variances[order][1:] + variances[order][:-1])
+    steps = np.diff(means[order]) >= np.maximum(_TIER_GAP, _TIER_ERRORS * errors)
+    ranks = np.argsort(order)
+    tiers = np.append(0, steps.cumsum())[ranks]
+    return replace(
+        found, ranks=tuple(ranks.tolist()), tiers=tuple(tiers.tolist()), ranked_by=measure
+    )

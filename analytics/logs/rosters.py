@@ -46,7 +46,7 @@ def _is_whole(profile: Profile) -> bool:
     capitals = np.mean(
         [not word[0].islower() for t in profile.examples.texts for word in t.split()]
     )
-    return profile.share(_SEVERAL_WORDS) >= _MOSTLY and capitals >= _MOSTLY
+    return bool(profile.share(_SEVERAL_WORDS) >= _MOSTLY and capitals >= _MOSTLY)
 
 
 def names_of(table: Table, columns: Sequence[str], rows: np.ndarray) -> pd.Series:

@@ -100,9 +100,10 @@ class Cohort:
     def names(self) -> pd.Series:
         """What to call each student: the roster's name, with the id where two share it."""
         ids = self.students.index.to_series()
+        unnamed = ids.mask(ids.str.isdigit(), "Student " + ids)  # a bare number reads as a count
         if NAME not in self.students:
-            return ids
-        names = self.students[NAME].astype("str").fillna(ids)
+            return unnamed
+        names = self.students[NAME].astype("str").fillna(unnamed)
         return names.mask(names.duplicated(keep=False), names + " (" + ids + ")")
 
     def called(self, students: Iterable[str]) -> list[str]:

@@ -110,6 +110,8 @@ class Profile:
 
 
 def number_format(variable: Variable) -> str:
+    if variable.numeric and variable.kind == "count":
+        return ",.1f"
     return ".3g" if variable.numeric and variable.kind != "correct" else ".0%"
 
 

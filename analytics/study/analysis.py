@@ -33,7 +33,7 @@ from analytics.strategies.sweep import fit_level, pattern_index
 from analytics.strategies.trust import judge, place
 from analytics.study.model import Override, Study
 from analytics.study.names import STRATEGIES, with_name
-from analytics.tasks import Progress, run_tasks
+from analytics.tasks import Progress, is_remote, run_tasks
 from analytics.wording import count, listing
 
 LIBRARIES = ("numpy", "numba", "scikit-learn", "scipy", "pandas")
@@ -100,12 +100,17 @@ def analyze(
     left_out = {name: why for name, why in left_out.items() if not study.recipe.picks.keeps(name)}
     study = replace(study, left_out=left_out, telling=telling(study.recipe.labels))
     wanted = like.dormant | like.overrides
-    # The one long task goes first, so that the levels fill the other cores meanwhile.
-    tasks = chain(
-        [(partial(find_strategies, _game(study, earlier)),)],
-        ((partial(_analyze_level, _Task.of(study, n), wanted.get(n)),) for n in study.levels),
-    )
-    results = run_tasks(call, tasks, jobs, progress, len(study.levels) + 1, ordered=False)
+    levels = ((partial(_analyze_level, _Task.of(study, n), wanted.get(n)),) for n in study.levels)
+    across = partial(find_strategies, _game(study, earlier))
+    if is_remote():
+        # This task holds students' ids and classes, so it stays on this machine.
+        results = chain(
+            [across()], run_tasks(call, levels, jobs, progress, len(study.levels), False)
+        )
+    else:
+        # The one long task goes first, so that the levels fill the other cores meanwhile.
+        tasks = chain([(across,)], levels)
+        results = chain(run_tasks(call, tasks, jobs, progress, len(study.levels) + 1, False))
     found_by_level, strategies = {}, Strategies()
     for result in results:
         if isinstance(result, Strategies):

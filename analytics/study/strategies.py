@@ -10,7 +10,7 @@ from analytics.lasting import describing
 from analytics.lasting.finding import members_of
 from analytics.lasting.persistence import COPIES
 from analytics.lasting.resampling import RESAMPLES
-from analytics.lasting.results import Association, Strategy
+from analytics.lasting.results import Association, Model, Strategy
 from analytics.strategies.criteria import mean_intervals
 from analytics.strategies.played import as_played
 from analytics.strategies.profiles import Profile
@@ -130,7 +130,7 @@ def covered(study: Study, strategy: int, level: str) -> list[str]:
 def previewed(study: Study, k: int) -> pd.DataFrame:
     """The strategies of a k that was fitted but is not in use: name, share and stay."""
     found = study.strategies
-    trial = replace(found, strategies=(Strategy(np.nan, ""),) * k, ranks=(), low=None)
+    trial = replace(found, strategies=(Strategy(np.nan, ""),) * k, ranks=(), tiers=(), low=None)
     trial = replace(trial, members=members_of(trial, study.attempts))
     other = replace(study, strategies=trial).named([STRATEGIES])
     shares = np.bincount(other.strategy_labels, minlength=k) / len(other.strategy_labels)
@@ -205,10 +205,21 @@ def fits_table(study: Study) -> pd.DataFrame:
         *("gain", "held_out", "held_out_afresh"),
     )
     found = study.strategies
-    rows = [(*figures(fit), fit.k == found.k, fit.verdict) for fit in found.fits]
+    rows = [
+        (*figures(fit), _extras(fit.model), fit.k == found.k, fit.verdict) for fit in found.fits
+    ]
     columns = ["k", "attempts", "log_likelihood", "parameters", "entropy", "lasting_gain"]
-    columns += ["held_out", "held_out_no_persistence", "in_use", "verdict"]
+    columns += ["held_out", "held_out_no_persistence", "extras", "in_use", "verdict"]
     return with_criteria(pd.DataFrame(rows, columns=columns))
+
+
+def _extras(model: Model) -> str:
+    """A fit without these can have a lower likelihood than one of a lower k with them."""
+    return listing(
+        name
+        for name, part in (("lapses", model.lapses), ("moods", model.loads))
+        if part is not None
+    )
 
 
 def class_fits_table(study: Study) -> pd.DataFrame:

@@ -22,7 +22,7 @@ _OF_THE_CLASS = {
     SLOW: "needed many tries on most of their last levels",
     ONE_TRY: "have not yet solved their latest level",
     _SLIPPED: "have slipped back to a less successful strategy",
-    _BEHIND: "are still on the least successful strategy",
+    _BEHIND: f"have used the least successful strategy for {_LONG} levels or more",
 }
 
 
@@ -30,7 +30,8 @@ def concerns(cohort: Cohort, flagged: pd.DataFrame, now: pd.DataFrame) -> pd.Dat
     """Each student's signs of difficulty, from `needs_help` and `standing`: a row for each."""
     parts = [flagged]
     if len(now):
-        names, ranks = cohort.strategies["name"], cohort.strategies["rank"].astype(float)
+        names, tiers = cohort.strategies["name"], cohort.strategies["tier"].astype(float)
+        alone = (tiers == 1) & ((tiers == 1).sum() == 1)
         slipped = now[now["change"] == SLIPPED]
         reasons = [
             f"Went back from “{names[row.before]}” to “{names[row.strategy]}” {when_words(cohort)}."
@@ -39,7 +40,7 @@ def concerns(cohort: Cohort, flagged: pd.DataFrame, now: pd.DataFrame) -> pd.Dat
         parts.append(
             pd.DataFrame({"student": slipped.index, "signal": _SLIPPED, "reason": reasons})
         )
-        lowest = (now["strategy"].map(ranks) == 1) & now["sure"] & (now["levels"] >= _LONG)
+        lowest = now["strategy"].map(alone) & now["sure"] & (now["levels"] >= _LONG)
         behind = now[lowest].sort_values(["levels", "chance"], ascending=False, kind="stable")
         reasons = [
             f"Has used “{names[row.strategy]}”, the least successful strategy, for "
@@ -64,6 +65,8 @@ def class_lines(signs: pd.DataFrame, size: int) -> list[str]:
         levels = own["level"].dropna().astype(str).value_counts().sort_index()
         if levels.max() > SHARED * len(own):
             line += f" Go through {level_words(levels.idxmax())} together."
+        elif signal == ONE_TRY:  # everyone is in the middle of some level when the lesson ends
+            continue
         lines.append(line)
     return lines
 

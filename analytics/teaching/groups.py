@@ -58,12 +58,12 @@ def by_strategy(study: Study, cohort: Cohort, now: pd.DataFrame) -> list[Group]:
 
 
 def next_strategy(study: Study, strategy: int) -> int | None:
-    """The next more successful strategy; where none ranks above another, the usual next one."""
-    ranks = study.strategy_table["rank"]
-    if ranks.notna().all():
-        above = ranks.index[ranks == ranks[strategy] + 1]
-        return int(above[0]) if len(above) else None
-    moves = study.strategies.model.moves[0, strategy - 1].copy()
+    """Where students usually go from a strategy, short of slipping back. None from the best."""
+    tiers = study.strategy_table["tier"].fillna(0).to_numpy(int)
+    own = tiers[strategy - 1]
+    if own and own == tiers.max() and (tiers == own).sum() == 1:
+        return None
+    moves = np.where(tiers >= own, study.strategies.model.moves[0, strategy - 1], -1)
     moves[strategy - 1] = -1
     return int(moves.argmax()) + 1
 
@@ -72,12 +72,14 @@ def _talk(study: Study, strategy: int) -> tuple[str, tuple[str, ...]]:
     """The level that best tells a strategy from the next, and an attempt of each on it."""
     other = next_strategy(study, strategy)
     level = (other and strategies.telling_level(study, strategy, other)) or study.showcase_level
+    where = level_words(level, opening=True)
     own = strategies.examples(study, strategy, level, 1)
-    talk = [f"A typical attempt on {level_words(level)}: {did}." for did in own]
-    if other:
-        name = study.strategy_table.at[other, "name"]
-        theirs = strategies.examples(study, other, level, 1)
-        talk += [f"This level best shows the difference from “{name}”: {did}." for did in theirs]
+    if not other:
+        return level, tuple(f"{where}, a typical attempt: {did}." for did in own)
+    name = study.strategy_table.at[other, "name"]
+    talk = [f"{where} best tells this strategy from “{name}”."]
+    talk += [f"Typical of this one: {did}." for did in own]
+    talk += [f"Typical of that one: {did}." for did in strategies.examples(study, other, level, 1)]
     return level, tuple(talk)
 
 

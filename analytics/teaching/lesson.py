@@ -10,7 +10,7 @@ from analytics.study import Study
 from analytics.teaching import first, groups
 from analytics.teaching.groups import Group
 from analytics.teaching.standing import CHANGED, MOVED_ON, SLIPPED, has_news, standing, when_words
-from analytics.wording import count, listing
+from analytics.wording import count, level_words, listing
 
 MOST_NAMED = 12
 _SIGNS = {MOVED_ON: "↑", SLIPPED: "↓", CHANGED: "→"}
@@ -42,8 +42,8 @@ class Lesson:
             return f"It is too early to say which strategy any of the {everyone} uses."
         largest = max(self.groups, key=lambda group: len(group.students))
         said = f"Of {everyone}, {len(largest.students):,} now use “{largest.title}”"
-        ranked, lowest = self.cohort.strategies["rank"], self.groups[0]
-        if lowest is not largest and ranked.notna().all():
+        tiers, lowest = self.cohort.strategies["tier"].fillna(0), self.groups[0]
+        if tiers[lowest.strategy] < tiers[largest.strategy]:
             verb = "is" if len(lowest.students) == 1 else "are"
             said += f", and {len(lowest.students):,} {verb} still on “{lowest.title}”"
         changes = self.now["change"].value_counts()
@@ -109,7 +109,10 @@ def _results_finding(cohort: Cohort) -> str:
     said = f"{played}, and solved {results['solved'].mean():.0%} of those they tried."
     unsolved = results.loc[results["solved"] == 0, "level"].value_counts(sort=False)
     if unsolved.max() > 0 and len(unsolved) > 1:
-        said += f" Level {unsolved.idxmax()} is unsolved for the most of them: {unsolved.max():,}."
+        said += (
+            f" The hardest was {level_words(unsolved.idxmax())}: {unsolved.max():,} did not solve "
+            "it."
+        )
     return said
 
 

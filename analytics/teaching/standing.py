@@ -42,8 +42,8 @@ def standing(cohort: Cohort) -> pd.DataFrame:
     earlier = np.maximum(then[:, None] - np.arange(_LOOK_BACK), first[:, None])
     was_clear = ((strategy[earlier] == before[:, None]) & (chance[earlier] >= CLEAR)).any(axis=1)
     changed = (then >= first) & was_clear & (before != strategy[last]) & (chance[last] >= CLEAR)
-    rank = cohort.strategies["rank"].astype(float)
-    rise = rank[strategy[last]].to_numpy() - rank[before].to_numpy()
+    tier = cohort.strategies["tier"].astype(float)
+    rise = tier[strategy[last]].to_numpy() - tier[before].to_numpy()
     columns = {
         "strategy": strategy[last],
         "chance": chance[last],

@@ -10,7 +10,8 @@ from analytics.teaching.standing import SURE
 
 def told(cohort: Cohort, story: pd.DataFrame, with_clusters: bool = False) -> pd.DataFrame:
     """Rows of `student_story` as text. Columns with nothing to say are left out."""
-    columns = {"Level": story["level"], "Try": story["attempt"], "What they did": story["did"]}
+    did = story["did"].replace("", "nothing was recorded")
+    columns = {"Level": story["level"], "Try": story["attempt"], "What they did": did}
     if story["outcome"].notna().any():
         columns["Result"] = story["result"]
     if len(cohort.strategies):

@@ -10,10 +10,10 @@ from analytics.study import Study, strategies
 from analytics.teaching import Lesson
 from analytics.teaching.groups import MOST_TO_SPLIT, Group
 from analytics.theme import GREY, strategy_colour
-from analytics.ui import analysis, session, students, text, uploads, widgets
-from analytics.wording import count
+from analytics.ui import analysis, naming, session, students, text, uploads, widgets
+from analytics.wording import count, listing
 
-PER_PAGE = 30
+PER_PAGE, MOST_NAMED = 30, 120
 
 
 def see_first(lesson: Lesson) -> None:
@@ -36,6 +36,7 @@ def groups(study: Study, lesson: Lesson) -> None:
         for number, group in enumerate(lesson.groups):
             with st.container(gap="xsmall"):
                 _group(study, lesson, group, number)
+    naming.finish(study)
     if lesson.unsure:
         st.subheader(f"Not sure yet: {count(len(lesson.unsure), 'student')}", anchor=False)
         text.lines(["Their last attempts fit more than one strategy. Watch them play a level."])
@@ -50,6 +51,8 @@ def _group(study: Study, lesson: Lesson, group: Group, number: int) -> None:
         _names(lesson, table, f"{number}:{place}", f"Group {place}:" * (len(group.tables) > 1))
     if group.talk:
         text.examples("To talk about", group.talk)
+    if group.strategy:
+        naming.button(naming.strategy, group.strategy, study, group.strategy)
     if group.strategy and (folded := widgets.folded(text.md(f"Picture: {group.title}"))):
         with folded:
             shape = strategies.level_profile(study, group.level)
@@ -60,6 +63,8 @@ def _group(study: Study, lesson: Lesson, group: Group, number: int) -> None:
 def _names(lesson: Lesson, own: Sequence[str], key: str, title: str = "") -> None:
     """A button for each student, or a menu where they are far more than a class."""
     if len(own) > MOST_TO_SPLIT:
+        named = lesson.cohort.called(lesson.cohort.by_name(own))
+        text.lines([listing(named, MOST_NAMED)], quiet=True)
         students.finder(lesson.cohort, own, key)
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):

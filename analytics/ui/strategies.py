@@ -11,7 +11,7 @@ from analytics.lasting.describing import is_marked
 from analytics.study import Study, strategies, with_strategies
 from analytics.theme import strategy_colour
 from analytics.ui import access, menu, naming, session, text, widgets
-from analytics.wording import count
+from analytics.wording import count, level_words
 
 EVERYWHERE = "All levels"
 
@@ -31,8 +31,9 @@ def strategy_card(study: Study, strategy: int, level: str | None, key: str = "")
         figure = profile_figure(shape, strategy, colour)
         widgets.chart(figure, f"strategy:{key}:{strategy}", f"What {text.md(row['name'])} does")
         text.lines([shape.sentence(strategy - 1) if level else row["summary"]])
+    where = level_words(on)
     text.examples(
-        f"Real attempts on level {on}" if examples else f"Nobody used it on level {on}.", examples
+        f"Real attempts on {where}" if examples else f"Nobody used it on {where}.", examples
     )
     scores = session.memo("scores", study, partial(strategies.scores_table, study))
     facts = [

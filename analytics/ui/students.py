@@ -10,7 +10,6 @@ from analytics.strategies.cohort import Cohort
 from analytics.study import Study, findings
 from analytics.theme import label_colours
 from analytics.ui import session, text, widgets
-from analytics.wording import listing
 
 EVERYONE = "Everyone"
 
@@ -80,7 +79,7 @@ def finder(cohort: Cohort, own: Sequence[str], key: str) -> None:
         None,
         names.__getitem__,
         key=f"finder:{key}",
-        placeholder=listing(names.values(), 3),
+        placeholder="Type a name",
     )
     if picked is not None:
         open_student(picked)

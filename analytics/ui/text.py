@@ -10,6 +10,7 @@ import streamlit as st
 if TYPE_CHECKING:
     import pandas as pd
 
+_SHORT_CELL = 10  # letters, up to which a cell does not wrap
 _JOINER = "\u2060"
 _LINKS_AND_SYMBOLS = re.compile(r"(?i)(:(?=\S)|@|www(?=\.)|[-<](?=[->])|[<>~](?==))")
 
@@ -54,14 +55,16 @@ def heading(title: str, colour: str, rest: str) -> None:
 def table(rows: "pd.DataFrame", caption: str = "") -> None:
     """A short table whose cells wrap, and which screen readers can read."""
     head = "".join(f'<th scope="col">{html.escape(name)}</th>' for name in rows)
-    body = "".join(
-        f"<tr>{''.join(f'<td>{html.escape(str(cell))}</td>' for cell in row)}</tr>"
-        for row in rows.itertuples(index=False)
-    )
+    body = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in rows.itertuples(index=False))
     title = f"<caption>{html.escape(caption)}</caption>" if caption else ""
     st.html(
         f'<table class="plain">{title}<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
     )
+
+
+def _cell(value: object) -> str:
+    short = ' class="short"' if len(str(value)) <= _SHORT_CELL else ""
+    return f"<td{short}>{html.escape(str(value))}</td>"
 
 
 def corner(title: str) -> None:
@@ -90,6 +93,7 @@ STYLE = """<style>
 h3.card { font-size: 1.15rem; margin: 0; padding: 0; overflow-wrap: anywhere; }
 h3.card .rest { font-weight: 400; font-size: 1rem; white-space: nowrap; margin-left: .4rem; }
 table.plain { width: 100%; border-collapse: collapse; font-size: .875rem; }
+table.plain .short { white-space: nowrap; }
 table.plain caption { text-align: left; font-weight: 600; caption-side: top; color: inherit; }
 table.plain th, table.plain td { text-align: left; vertical-align: top; padding: .3rem .5rem .3rem
 0;

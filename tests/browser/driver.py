@@ -71,10 +71,12 @@ class Server:
 class App:
     """One person's browser. Requests to other hosts, sent or refused, are listed in `outside`."""
 
-    def __init__(self, browser, url, width=1280, height=900, dark=False, watch=True):
+    def __init__(self, browser, url, width=1280, height=900, dark=False, watch=True, touch=False):
         scheme = "dark" if dark else "light"
         size = {"width": width, "height": height}
-        self.context = browser.new_context(viewport=size, color_scheme=scheme)
+        self.context = browser.new_context(
+            viewport=size, color_scheme=scheme, has_touch=touch, is_mobile=touch
+        )
         self.outside = []
         if watch:  # watching requests slows them, which benchmarks cannot have
             self.context.route(self._is_outside, self._block)
@@ -138,8 +140,33 @@ class App:
         links = self.page.get_by_test_id("stSidebarNavLink")
         return links.filter(has=self.page.get_by_text(title, exact=True))
 
+    @property
+    def menu(self):
+        return self.page.locator("[data-testid=stSidebarNavLink] p").all_inner_texts()
+
+    def research(self, on=True):
+        """Show the research pages in the menu, or hide them."""
+        if self.page.get_by_label("Research pages").is_checked() != on:
+            self.page.get_by_text("Research pages", exact=True).click()
+            self.settle()
+        return self
+
+    def swipe(self, x, y, distance):
+        """Draw a finger up or down the screen."""
+        touches = self.context.new_cdp_session(self.page)
+        points = [{"x": x, "y": y + distance * step / 10} for step in range(11)]
+        kinds = ["touchStart", *["touchMove"] * 10]
+        for kind, point in zip(kinds, points, strict=True):
+            touches.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+            self.page.wait_for_timeout(30)
+        self.page.wait_for_timeout(200)  # a finger that has come to rest does not fling the page
+        touches.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        return self.settle()
+
     def go(self, title):
-        """Open a page from the menu."""
+        """Open a page from the menu, after turning on the research pages if it is one."""
+        if not self.link(title).count():
+            self.research()
         self.link(title).click()
         heading = "Playlens" if title == "Start" else title
         self.main.get_by_role("heading", name=heading, level=1).wait_for()

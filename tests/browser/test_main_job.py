@@ -18,7 +18,7 @@ def log(tmp_path):
 
 def analyzed(app, *files):
     app.click("Upload a log").upload(*files)
-    return app.click("Analyze").shows("Click a block")
+    return app.click("Analyze").shows("Each student's results")
 
 
 def rock_curve(app):
@@ -26,9 +26,9 @@ def rock_curve(app):
 
 
 def test_upload_tune_and_open_every_page(app, log):
-    analyzed(app, log)
-    blocks = [trace for trace in app.figures()[0]["data"] if trace["type"] == "bar"]
-    assert {trace["name"] for trace in blocks} >= {"Correct", "Mixed", "Incorrect"}
+    analyzed(app, log).go("Transition map")
+    bands = " ".join(note["text"] for note in app.figures()[0]["layout"]["annotations"])
+    assert all(f"<b>{name}</b>" in bands for name in ("Correct", "Mixed", "Incorrect"))
     assert app.main.locator(".js-plotly-plot .bars .point").count() >= 9
 
     before = app.go("Tune").nudge("Clusters, k", "Home").figures()
@@ -41,7 +41,7 @@ def test_upload_tune_and_open_every_page(app, log):
     assert rock_curve(app) != searched
     assert "theta 0.30" in rock_curve(app)["hovertext"][-1]
 
-    for title in app.page.locator("[data-testid=stSidebarNavLink] p").all_inner_texts():
+    for title in app.menu:
         app.go(title)
         assert app.page.get_by_test_id("stAlertContentError").count() == 0, title
 
@@ -65,8 +65,7 @@ def test_work_survives_a_refresh_and_a_restart(visit, tmp_path, log):
 
         app = visit(server.link).shows("Your studies").click("Open")
         app.go("Profiles").shows("1. Careful ones")
-        app.go("Start").click("Delete").click("Delete for good")
-        assert not list(server.home.rglob("log.csv.gz"))
+        app.go("Start").click("Delete").click("Move to the bin")
         visit(address).shows("There is no study at this link")
 
 
@@ -81,15 +80,18 @@ def test_two_browsers_do_not_mix_their_logs(visit, server, tmp_path):
     for app in apps.values():
         app.page.get_by_role("button", name="Analyze").first.click()
     for (name, app), students in zip(apps.items(), (90, 70), strict=True):
-        app.shows(f"of {students} students")
+        app.go("Transition map").shows(f"of {students} students")
         tables = zipfile.ZipFile(io.BytesIO(app.go("Export").download("CSV tables")))
         assert set(pd.read_csv(tables.open("assignments.csv"))["student"].str[:3]) == {name}
 
 
 def test_a_new_cohort_is_scored_on_the_page(app, log, tmp_path):
-    games.planted(seed=3, students=40, prefix="new").to_csv(tmp_path / "new.csv", index=False)
+    new = games.planted(seed=3, students=40, prefix="new")
+    new = pd.concat([new, new[:40].assign(student=""), new[-1:].assign(outcome="maybe")])
+    new.to_csv(tmp_path / "new.csv", index=False)
     analyzed(app, log).go("New cohort").upload(tmp_path / "new.csv").shows("on 3 of 3 levels")
-    app.click("Open the cohort as its own study").shows("of 40 students")
+    app.shows("40 rows were rejected").shows("neither a success nor a failure")
+    app.click("Open the cohort as its own study").go("Transition map").shows("of 40 students")
 
 
 @pytest.mark.parametrize(("kind", "start"), [("SVG", b"<svg"), ("PNG", b"\x89PNG")])
