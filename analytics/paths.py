@@ -5,12 +5,20 @@ import hmac
 import json
 import os
 import secrets
+import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from analytics.errors import InputError
+
+T = TypeVar("T")
+LOCKS_OPEN_FILES = sys.platform == "win32"
+_PAUSES = (0.01, 0.05, 0.2, 0.5)
+"""Seconds between tries: long enough for a virus scanner, too short to seem stuck behind Excel."""
 
 
 def app_dir() -> Path:
@@ -61,10 +69,20 @@ def _cause(error: OSError, path: Path) -> str:
     return f"{error.strerror}. Choose a folder that exists and can be written to."
 
 
+def patiently(action: Callable[..., T], *arguments: object) -> T:
+    """Call `action`, and again if Windows refuses because a reader has the file just now."""
+    for pause in _PAUSES if LOCKS_OPEN_FILES else ():
+        try:
+            return action(*arguments)
+        except PermissionError:
+            time.sleep(pause)
+    return action(*arguments)
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace a file in one step, readable by its owner only."""
     with _drafted(path, content) as draft, writing(path):
-        draft.replace(path)
+        patiently(draft.replace, path)
 
 
 @contextmanager
@@ -95,4 +113,4 @@ def write_files(files: Mapping[str, bytes], folder: Path) -> None:
                 path.open("r+b").close()
         for path, draft in drafts.items():
             with writing(path):
-                draft.replace(path)
+                patiently(draft.replace, path)

@@ -1,9 +1,12 @@
 """The `playlens` command. Commands parse, call and print; each imports what it needs when run."""
 
 import argparse
+import glob
+import io
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from analytics import __version__
@@ -32,12 +35,30 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
+def _expand_wildcards(arguments: argparse.Namespace) -> None:
+    """PowerShell and cmd leave `logs/*.csv` to the program."""
+    for value in vars(arguments).values():
+        if isinstance(value, list) and all(isinstance(item, Path) for item in value):
+            value[:] = [match for path in value for match in _matches(path)]
+
+
+def _matches(path: Path) -> list[Path]:
+    if "*" not in str(path) or path.exists():
+        return [path]
+    pattern = glob.escape(str(path)).replace("[*]", "*")
+    return sorted(map(Path, glob.glob(pattern))) or [path]  # noqa: PTH207  it may be absolute
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words.insert(0, "serve")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Piped on Windows, output is in a code page that lacks many letters.
+        sys.stdout.reconfigure(errors="replace")
     try:
         arguments = parser().parse_args(words)
+        _expand_wildcards(arguments)
         arguments.run(arguments)
     except InputError as error:
         print(f"playlens: {error.for_command()}", file=sys.stderr)

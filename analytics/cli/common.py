@@ -34,10 +34,17 @@ def add_workers(parser: argparse.ArgumentParser) -> None:
 
 def check_out(out: Path, inputs: Iterable[Path | None]) -> None:
     """Refuse, before any long work, an output file that cannot be written or is an input."""
-    if any(path and path.resolve() == out.resolve() for path in inputs):
+    if any(path and _is_same(path, out) for path in inputs):
         raise InputError(f"--out would overwrite the input {out}. Choose another name.")
     if out.is_dir() or not out.parent.is_dir():
         raise InputError(f"Cannot write {out}. Give --out a file name in a folder that exists.")
+
+
+def _is_same(one: Path, other: Path) -> bool:
+    """Ask the file system, since on Windows and macOS it ignores the case of names."""
+    if one.exists() and other.exists():
+        return one.samefile(other)
+    return one.resolve() == other.resolve()
 
 
 def study_at(out: Path) -> "Study | None":
@@ -72,9 +79,7 @@ def say(*lines: object) -> None:
     """Print lines that may hold users' text, without its control characters."""
     for line in filter(None, lines):
         text = "".join(c if c.isprintable() or c == "\n" else " " for c in str(line))
-        text = f"Warning: {text}" if isinstance(line, Caution) else text
-        encoding = sys.stdout.encoding or "utf-8"
-        print(text.encode(encoding, "replace").decode(encoding))
+        print(f"Warning: {text}" if isinstance(line, Caution) else text)
 
 
 def say_json(document: object) -> None:
@@ -83,4 +88,7 @@ def say_json(document: object) -> None:
 
 def show_progress(done: int, total: int) -> None:
     if sys.stderr.isatty():
-        print(f"\r{done:,} of {total:,}", end="\r\033[K" * (done == total), file=sys.stderr)
+        line = f"{done:,} of {total:,}"
+        if done == total:  # wiped with spaces, since cmd prints escape codes as they are
+            line = " " * len(line)
+        print(line, end="\r", file=sys.stderr, flush=True)

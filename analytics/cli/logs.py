@@ -11,6 +11,7 @@ from analytics.cli.common import (
     say_json,
 )
 from analytics.contract.command import ROLES, add_roles
+from analytics.quoting import command_line
 from analytics.wording import count, listing
 
 
@@ -68,13 +69,16 @@ def samples(arguments: argparse.Namespace) -> None:
     if arguments.out:
         write_files({path.name: path.read_bytes() for path in sample_file("").iterdir()}, folder)
     for sample in SAMPLES.values():
-        files = " ".join(str(folder / path.name) for path in sample.files)
-        changed = "".join(f" --set {name}={value}" for name, value in sample.settings.items())
-        say(
-            f"{sample.title}: {sample.about}",
-            f"  playlens analyze {files} --recipe {folder / sample.recipe.name}{changed} "
-            f"--out {sample.name}.playlens",
+        words: list[str | Path] = ["analyze", *(folder / path.name for path in sample.files)]
+        words += ["--recipe", folder / sample.recipe.name]
+        for name, value in sample.settings.items():
+            words += ["--set", f"{name}={value}"]
+        _say_command(
+            f"{sample.title}: {sample.about}", [*words, "--out", f"{sample.name}.playlens"]
         )
     for about, line in FURTHER.items():
-        words = (str(folder / word) if "simulated" in word else word for word in line.split())
-        say(about, f"  playlens {' '.join(words)}")
+        _say_command(about, [folder / w if "simulated" in w else w for w in line.split()])
+
+
+def _say_command(about: str, words: list[str | Path]) -> None:
+    say(about, f"  playlens {command_line(words)}")

@@ -10,7 +10,8 @@ from analytics.errors import InputError
 from analytics.paths import write_atomically, write_files
 from analytics.wording import listing
 
-_SYSTEM_FILES = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_SYSTEM_FILES = (".DS_Store", "._", "Thumbs.db", "desktop.ini", "~$")
+"""How the names begin of the files that Finder, Explorer and Excel leave in a folder."""
 
 
 def register(commands: Commands) -> None:
@@ -29,6 +30,8 @@ def register(commands: Commands) -> None:
     parser.add_argument("--port", type=positive, metavar="N")
     about = "listen on this address, not on loopback; with --read-only, print a link per class"
     parser.add_argument("--host", metavar="H", help=about)
+    about = "the address of a reverse proxy in front of Playlens; printed links then use it"
+    parser.add_argument("--proxy", metavar="URL", help=about)
     parser.add_argument("--read-only", action="store_true", help="show the teacher's pages only")
 
 
@@ -73,7 +76,8 @@ def export(arguments: argparse.Namespace) -> None:
         if arguments.out.is_dir():
             check_out(arguments.out / "study.playlens", [arguments.study])
         files["study.playlens"] = study_bytes(study)
-    others = {path.name for path in arguments.out.glob("*")} - files.keys() - _SYSTEM_FILES
+    there = (path.name for path in arguments.out.glob("*"))
+    others = {name for name in there if not name.startswith(_SYSTEM_FILES)} - files.keys()
     if arguments.codes and others:
         raise InputError(
             f"{arguments.out} also holds {listing(sorted(others))}, which may have real ids. "
@@ -98,4 +102,4 @@ def serve(arguments: argparse.Namespace) -> None:
     """open the dashboard"""
     from analytics.ui.server import serve
 
-    serve(arguments.study, arguments.host, arguments.port, arguments.read_only)
+    serve(arguments.study, arguments.host, arguments.port, arguments.read_only, arguments.proxy)

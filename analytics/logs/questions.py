@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from analytics.errors import InputError
+from analytics.quoting import command_line
 from analytics.recipe import Recipe
 from analytics.wording import count, listing
 
@@ -86,12 +87,6 @@ class Question(InputError):
             return super().for_command()
         lines = [f"{self.text} Run the command again with the option that fits."]
         for choice in self.choices:
-            lines.append(f"  {' '.join(map(_quoted, choice.options))}")
+            lines.append(f"  {command_line(choice.options)}")
             lines.append(f"      {choice.label}: {choice.counts}.")
         return "\n".join(lines)
-
-
-def _quoted(word: str) -> str:
-    """Double quotes work in every shell."""
-    plain = word.replace("-", "").replace("_", "").replace(".", "").replace("=", "").isalnum()
-    return word if plain else f'"{word}"'

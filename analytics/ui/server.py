@@ -1,6 +1,8 @@
 """Starting the server."""
 
+import asyncio
 import os
+import re
 import secrets
 import socket
 import threading
@@ -56,11 +58,22 @@ def _cookies(request: Request) -> Iterator[str]:
     secure = "https" in (request.url.scheme, request.headers.get("X-Forwarded-Proto"))
     for name, is_right in (("token", access.is_token), ("class", access.link_for)):
         if is_right(given := request.query_params.get(name, "")):
-            flags = "Path=/; HttpOnly; SameSite=Lax" + "; Secure" * secure
-            yield f"{access.cookie_name(name)}={given}; {flags}"
+            cookie = f"{access.cookie_name(name)}={given}; Path=/; HttpOnly; SameSite=Lax"
+            yield f"{cookie}; Secure" if secure else cookie
 
 
-MIDDLEWARE = [Middleware(_guarded)]
+def _after_imports(app: ASGIApp) -> ASGIApp:
+    """Hold back the connection that runs pages. The browser loads its own scripts meanwhile."""
+
+    async def held(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket":
+            await asyncio.to_thread(warm_up.imported.wait)
+        await app(scope, receive, send)
+
+    return held
+
+
+MIDDLEWARE = [Middleware(_guarded), Middleware(_after_imports)]
 
 
 @asynccontextmanager
@@ -69,8 +82,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     if not serving.announced:  # started by `streamlit run` or another ASGI server
         url = _url(config.get_option("server.address"), config.get_option("server.port"))
         print(f"Open Playlens with its token: {url}/?token={serving.token}", flush=True)
-    if serving.shown is None:
-        warm_up.start()
+    warm_up.start(kernels=serving.shown is None)
     yield
 
 
@@ -96,41 +108,62 @@ def _open_browser(link: str) -> None:
     if unseen or os.environ.get("STREAMLIT_SERVER_HEADLESS", "").lower() in ("true", "1"):
         return
     page = private_dir() / "open.html"
+    warm_up.imported.wait()  # by then the server answers, however slow the computer is
     with suppress(InputError):
-        write_atomically(page, f'<meta http-equiv="refresh" content="2;url={link}">'.encode())
+        write_atomically(page, f'<meta http-equiv="refresh" content="0;url={link}">'.encode())
         webbrowser.open(page.as_uri())
 
 
-def serve(path: Path | None, host: str | None, port: int | None, read_only: bool) -> None:
-    """Run the dashboard until it is stopped. Giving a `host` at all opts in to secret links."""
+def serve(
+    path: Path | None, host: str | None, port: int | None, read_only: bool, proxy: str | None = None
+) -> None:
+    """Run the dashboard until it is stopped.
+
+    Giving a `host` at all opts in to secret links, as does the address of a reverse `proxy`.
+    """
     if read_only and path is None:
         raise InputError("--read-only needs a study: playlens serve STUDY --read-only.")
-    address = host or "127.0.0.1"
-    everywhere = _is_wildcard(address)
+    address, shared = host or "127.0.0.1", bool(host or proxy)
+    allowed = ["*"] if _is_wildcard(address) else [address, "localhost"]
+    if proxy:
+        allowed.append(_proxy_host(proxy))
     port = _free_port(address, port)
-    url = _url(address, port)
-    serving.token, serving.guests, serving.announced = _token(), host is not None, True
+    own = _url(address, port)
+    url = proxy.rstrip("/") if proxy else own
+    serving.token, serving.guests, serving.announced = _token(), shared, True
     link = f"{url}/?token={serving.token}"
     said = [f"Playlens is at {link}"]
-    if host:
+    if shared:
         said = [f"Playlens is at {url}", f"Your own address, which shows everything: {link}"]
-    print(*said, *(_share(path, url, host, read_only) if path else ()), sep="\n")
+    if proxy:
+        said.append(f"The proxy must pass requests and WebSockets on to {own}")
+    if path:
+        said += _share(path, url, shared, read_only)
     if not is_loopback(address):
-        plain = ", without encryption" * url.startswith("http:")
-        print(f"Others on this network can connect{plain}.")
-    print("Press Ctrl+C to stop.", flush=True)
+        plain = ", without encryption" if own.startswith("http:") else ""
+        said.append(f"Others on this network can connect{plain}.")
+    print(*said, "Press Ctrl+C to stop.", sep="\n", flush=True)
 
     options = ["--server.address", address, "--server.port", str(port)]
     # The environment outranks the config file, so the settings that guard privacy are flags too.
     options += ["--browser.gatherUsageStats", "false", "--logger.hideWelcomeMessage", "true"]
-    for allowed in ["*"] if everywhere else [address, "localhost"]:
-        options += ["--server.allowedHosts", allowed]
+    for name in allowed:
+        options += ["--server.allowedHosts", name]
     options += ["--server.headless", "true"]
-    if not host:
+    if not shared:
         threading.Thread(target=_open_browser, args=(link,), daemon=True).start()
     from streamlit.web import cli
 
     cli.main(["run", str(app_dir() / "app.py"), *options], prog_name="streamlit")
+
+
+def _proxy_host(proxy: str) -> str:
+    found = re.fullmatch(r"https?://([\w.-]+)(:\d+)?/?", proxy)
+    if not found:
+        raise InputError(
+            f"--proxy needs an address such as https://playlens.school.example, not {proxy!r}."
+        )
+    return found[1]
 
 
 def _is_wildcard(address: str) -> bool:
@@ -152,7 +185,7 @@ def _free_port(address: str, port: int | None) -> int:
     )
 
 
-def _share(path: Path, url: str, host: str | None, read_only: bool) -> list[str]:
+def _share(path: Path, url: str, shared: bool, read_only: bool) -> list[str]:
     """Open the study to serve, and return the lines that tell people where it is."""
     from analytics.study import open_study
     from analytics.workspace import Workspace
@@ -167,7 +200,7 @@ def _share(path: Path, url: str, host: str | None, read_only: bool) -> list[str]
     if not study.levels:
         raise InputError(f"{path.name} has no transition map to show. Analyze a log first.")
     serving.shown = study
-    if host is None:
+    if not shared:
         return []
     groups: list[str | None] = [*study.cohort.groups] or [None]
     serving.links = {private_key(str(path.resolve()), group or ""): group for group in groups}

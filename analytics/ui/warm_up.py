@@ -1,20 +1,44 @@
 """Load the kernels while the user reads the first screen; on a new install, compile them all."""
 
+import pkgutil
 import threading
 from contextlib import suppress
+from importlib import import_module
 
 import streamlit as st
 
+import analytics
 from analytics.errors import InputError
 
-compiling, finished = threading.Event(), threading.Event()
+imported, compiling, finished = threading.Event(), threading.Event(), threading.Event()
 
 
-def start() -> None:
-    threading.Thread(target=_run, daemon=True).start()
+def start(kernels: bool) -> None:
+    """Import the packages in the background, and then, if `kernels` will be needed, load those."""
+    threading.Thread(target=_run, args=(kernels,), daemon=True).start()
 
 
-def _run() -> None:
+def _run(kernels: bool) -> None:
+    try:
+        _import_packages()
+    finally:
+        imported.set()
+    if kernels:
+        _load_kernels()
+
+
+def _import_packages() -> None:
+    """No page may run until this is done.
+
+    If one thread imports a package while another imports one of its modules, each waits for the
+    other, and Python ends the wait by handing over a half-made module.
+    """
+    for found in pkgutil.iter_modules(analytics.__path__, "analytics."):
+        if found.ispkg:
+            import_module(found.name)
+
+
+def _load_kernels() -> None:
     from numba.core import event
 
     from analytics.workspace.folder import tidy_bins

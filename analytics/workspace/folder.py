@@ -15,7 +15,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from analytics.errors import InputError
-from analytics.paths import private_dir, private_key, write_atomically, writing
+from analytics.paths import patiently, private_dir, private_key, write_atomically, writing
 from analytics.study import Study
 from analytics.workspace import history, opened
 from analytics.workspace.history import STUDIES, UPLOADS, History
@@ -165,7 +165,7 @@ class Workspace:
             to._move(replace(to, key=secrets.token_hex(16)))
         with writing(to.folder), suppress(FileNotFoundError):  # another tab was quicker
             to.folder.parent.mkdir(mode=0o700, exist_ok=True)
-            self.folder.rename(to.folder)
+            patiently(self.folder.rename, to.folder)
             to.folder.touch()
 
     def _check_there(self) -> None:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from analytics import registry
-from analytics.paths import write_atomically
+from analytics.paths import patiently, write_atomically
 from analytics.workspace import notes
 from analytics.workspace.version import LOG, Record
 
@@ -61,7 +61,7 @@ def is_expired(binned_at: float) -> bool:
 
 def read(folder: Path) -> History:
     try:
-        return _parsed((folder / FILE).read_bytes())
+        return _parsed(patiently((folder / FILE).read_bytes))
     except (OSError, ValueError, TypeError, LookupError):
         return History((_found_on_disk(folder),))
 

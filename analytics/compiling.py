@@ -1,0 +1,62 @@
+"""numba's disk cache, such that one that is unwritable, full or damaged costs only time."""
+
+import pickle
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from numba import njit
+from numba.core import caching, serialize
+
+
+def cached_njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Return a decorator like `njit(cache=True, **options)`."""
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        compiled = njit(**options)(function)
+        with suppress(RuntimeError):  # numba found no folder that it can write to
+            compiled._cache = _ForgivingCache(function)
+        return compiled
+
+    return decorate
+
+
+class _Checksummed(caching.CompileResultCacheImpl):
+    """Damaged machine code would crash the process, so it is checked before it is loaded."""
+
+    def reduce(self, compiled: Any) -> tuple[int, bytes]:
+        content = serialize.dumps(super().reduce(compiled))
+        return self._checksum(content), content
+
+    def rebuild(self, target_context: Any, saved: tuple[int, bytes]) -> Any:
+        checksum, content = saved
+        if checksum != self._checksum(content):
+            raise ValueError("The cached code is damaged.")
+        return super().rebuild(target_context, pickle.loads(content))
+
+    def _checksum(self, content: bytes) -> int:
+        # A save that stops half-way leaves a new index pointing at the code of an older source.
+        return zlib.crc32(repr(self.locator.get_source_stamp()).encode() + content)
+
+
+class _ForgivingCache(caching.FunctionCache):
+    _impl_class = _Checksummed
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # unpickling damaged bytes can raise anything
+            self._forget()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except Exception:  # it reads the index first, which may be damaged and read-only
+            self._forget()
+
+    def _forget(self) -> None:
+        """Empty this function's index, so that the next save starts afresh."""
+        with suppress(OSError):
+            self.flush()
