@@ -13,7 +13,15 @@ from analytics.recipe.labels import SKIPPED, STOPPED
 
 Trace = dict[str, Any]
 
-CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
+CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "responsive": True,
+    # Dragging zooms without a button, and a short toolbar fits beside the lowest chart.
+    "modeBarButtonsToRemove": ["zoom", "pan", "select", "lasso", "zoomIn", "zoomOut", "autoScale"],
+}
+_TOOLBAR_WIDTH = 34
+"""The toolbar stands in the right margin, where it covers neither legend nor data."""
 GREY, ACCENT = "#8c8c8c", "#0072b2"
 SERIES = ("#0072b2", "#e69f00", "#cc79a7", "#009e73", "#56b4e9", "#d55e00", "#999933", "#8c8c8c")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "pentagon")
@@ -35,9 +43,11 @@ TONES = {
 # Cells are pale and their ink is dark, whether the page is light or dark.
 PALE, INK = "#eef1f5", "#111111"
 SHADES = [[0, PALE], [1, "#56a4dc"]]
+SIGNED_SHADES = [[0, "#ee8f4d"], [0.5, PALE], [1, "#56a4dc"]]
 _AXIS = {"automargin": True, "gridcolor": "rgba(140,140,140,0.2)", "zeroline": False}
 _LAYOUT = {
     "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"},
+    "modebar": {"orientation": "v"},
     "hoverlabel": {"align": "left"},
     "template": {"layout": {"xaxis": _AXIS, "yaxis": _AXIS, "colorway": SERIES}},
 }
@@ -57,7 +67,7 @@ def _margin(layout: Mapping[str, Any], traces: int) -> dict[str, int]:
     letters = max(map(len, y_axis.get("ticktext", ())), default=2)
     return {
         "l": 60 + 5 * min(letters, 22) if y_axis.get("visible", True) else 12,
-        "r": 14,
+        "r": _TOOLBAR_WIDTH,
         "t": 44 if layout.get("showlegend", traces > 1) else 30,
         "b": 64 if x_axis.get("visible", True) else 12,
     }

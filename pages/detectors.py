@@ -4,7 +4,7 @@ import streamlit as st
 
 from analytics.detectors import charts, findings
 from analytics.detectors.report import tables
-from analytics.export.files import csv_files, zip_bytes
+from analytics.export.files import csv_bytes, csv_files, zip_bytes
 from analytics.ui import further, session, text, widgets
 from analytics.ui.detectors.flags import beside_map
 from analytics.ui.detectors.inputs import ask
@@ -16,6 +16,13 @@ with lead:
     text.finding(findings.finding(result))
     for caution in findings.cautions(result):
         st.info(text.md(caution))
+    if flags := findings.flags_finding(result):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.lines([flags])
+            rows = "detectors_applied"
+            widgets.download(
+                "Download each clip's flags", lambda: csv_bytes(tables(result)[rows]), f"{rows}.csv"
+            )
 widgets.chart(charts.quality_figure(result), alt="A′ and kappa of each detector")
 widgets.table(findings.quality_table(result))
 text.lines([findings.MEASURES, findings.method(result)], quiet=True)
@@ -65,8 +72,7 @@ elif result.fields:
     st.page_link(session.page("log"), label="Analyze the log to see flags by level and cluster")
 
 st.subheader("Data used")
-applied = f"The detectors were applied to {count(len(result.applied), 'unobserved clip')}."
-text.lines([*result.notes, *[applied] * bool(len(result.applied))], quiet=True)
+text.lines(result.notes, quiet=True)
 if len(result.unmatched):
     with st.expander(f"{count(len(result.unmatched), 'row')} left out"):
         widgets.table(result.unmatched)

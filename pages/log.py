@@ -7,7 +7,7 @@ import streamlit as st
 
 from analytics.logs import Question
 from analytics.ui import analysis, session, text, uploads, widgets
-from analytics.ui.recipe import check, questions, state, views
+from analytics.ui.recipe import check, questions, settings, state, views
 from analytics.ui.recipe import log as recipe_log
 
 st.title("Log")
@@ -81,6 +81,6 @@ sections: dict[str, Callable[[], None]] = {
     "Other files": partial(recipe_log.files_editor, reading),
     "Level order": partial(recipe_log.order_editor, reading),
     "Recipe": partial(recipe_log.recipe_editor, reading.recipe),
-    "Settings": analysis.settings_form,
+    "Settings": settings.form,
 }
 widgets.tabs(sections, "log section")

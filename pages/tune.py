@@ -10,6 +10,8 @@ from analytics.study import Override, findings, force, override
 from analytics.study.analysis import cluster_sizes, level_settings
 from analytics.study.rules import with_rule
 from analytics.ui import analysis, session, text, widgets
+from analytics.ui.recipe import settings as recipe_settings
+from analytics.wording import level_words
 
 SEARCH = "search"
 THETAS = [SEARCH, *(f"{n / 20:.2f}" for n in range(1, 20))]
@@ -23,15 +25,18 @@ with level_side:
     level = widgets.level_picker(study)
 with lead:
     text.finding(findings.level_finding(study, level))
-    text.lines(findings.passed_over_finding(study, level), quiet=True)
+    text.lines([*findings.passed_over_finding(study, level), *study.notes], quiet=True)
 swept, settings = study.fits.get(level), level_settings(study, level)
 has_rock = swept and swept.center is None and "rock" in settings.algorithms
+saved = SEARCH if swept is None or swept.theta is None else f"{swept.theta:.2f}"
+slider = f"theta:{level}:{saved}"
 in_use = study.clustered[level].solution if level in study.clustered else None
 
 
 def use(choice: Override | None) -> None:
-    did = f"Change level {level}'s clusters"
+    did = f"Change the clusters of {level_words(level)}"
     session.edit_study(did, lambda latest: override(latest, level, choice))
+    session.remember(slider, saved)  # the preview is over, and must not return with this theta
     st.rerun()
 
 
@@ -69,11 +74,10 @@ def tuner() -> None:
     if len(ks) > 1:
         first = in_use.k if in_use else k
         k = widgets.kept(k_side.select_slider, "Clusters, k", f"k:{level}", first, ks)
-    saved = SEARCH if swept.theta is None else f"{swept.theta:.2f}"
     picked = widgets.kept(
         theta_side.select_slider,
         "ROCK's theta",
-        f"theta:{level}:{saved}",
+        slider,
         saved,
         sorted({*THETAS, saved}, key=lambda theta: (theta != SEARCH, theta)),
         disabled=not has_rock,
@@ -132,11 +136,14 @@ if swept and swept.swept and swept.solutions:
 elif swept and swept.status == "skipped" and level not in study.forced and not study.scored:
     st.caption("You can lift the size limits for this level. Treat what comes out with care.")
     if st.button("Cluster it anyway"):
-        session.edit_study(f"Cluster level {level}", lambda latest: force(latest, level))
+        session.edit_study(f"Cluster {level_words(level)}", lambda latest: force(latest, level))
         st.rerun()
-if level in study.forced and not study.scored and st.button("Put the size limits back"):
-    session.edit_study(f"Limit level {level}", lambda latest: force(latest, level, lifted=False))
-    st.rerun()
+if level in study.forced and not study.scored:
+    lead.warning("You lifted the size limits for this level. Treat its clusters with care.")
+    if lead.button("Put the size limits back"):
+        did = f"Limit {level_words(level)}"
+        session.edit_study(did, lambda latest: force(latest, level, lifted=False))
+        st.rerun()
 if not study.scored and (folded := widgets.folded("Settings for all levels")):
     with folded:
-        analysis.settings_form()
+        recipe_settings.form()

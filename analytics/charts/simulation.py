@@ -13,6 +13,7 @@ from analytics.theme import (
     ACCENT,
     GREY,
     INK,
+    SIGNED_SHADES,
     Trace,
     axis,
     faded,
@@ -78,13 +79,20 @@ def box_figure(results: Results, cells: Sequence[str]) -> go.Figure:
 
 
 def grid_figure(table: pd.DataFrame, form: str, text: pd.DataFrame | None = None) -> go.Figure:
-    """Shares or correlations with a row for each cell, printed as `text` if that is given."""
+    """Shares with a row for each cell, printed as `text` if that is given."""
     drawn = heatmap(table, form=form, top=1, height=60 + 26 * len(table))
     drawn.layout.xaxis.side, drawn.layout.margin.b = "top", 10
     drawn.layout.yaxis.tickvals = list(range(len(table)))
     drawn.layout.yaxis.ticktext = [plain(cell) for cell in table.index]
     if text is not None:
         drawn.data[0].text = text[table.columns].to_numpy().tolist()
+    return drawn
+
+
+def correlation_figure(table: pd.DataFrame) -> go.Figure:
+    """Table 19: correlations, shaded to either side of 0."""
+    drawn = grid_figure(table, ".2f")
+    drawn.data[0].colorscale, drawn.data[0].zmin = SIGNED_SHADES, -1
     return drawn
 
 

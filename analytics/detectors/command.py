@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from analytics.contract.command import Command, Printed, add_roles, given, positive, refuse
 from analytics.errors import InputError
-from analytics.wording import count, listing
+from analytics.wording import listing
 
 if TYPE_CHECKING:
     from analytics.cli.further import Runner
@@ -140,8 +140,11 @@ def _lines(result: Any) -> list[object]:
     if len(result.comparison):
         table = findings.comparison_table(result).to_string(index=False, float_format="%.2f")
         lines += [f"\n{findings.comparison_finding(result)}", table]
-    applied = len(result.applied) and f"Applied to {count(len(result.applied), 'unobserved clip')}."
-    return [*lines, f"\n{findings.MEASURES}", applied]
+    lines.append(f"\n{findings.MEASURES}")
+    if flags := findings.flags_finding(result):
+        where = "With --out, `playlens export` writes each clip's flags to detectors_applied.csv."
+        lines += [f"\n{flags}", where]
+    return lines
 
 
 def _document(result: Any) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from scipy.special import ndtr
 
 from analytics.detectors.features import meaning
 from analytics.detectors.quality import ALPHA, confusion, standard_error
-from analytics.detectors.results import Detection
+from analytics.detectors.results import Detection, flag_column
 from analytics.validity.claims import holm
 from analytics.wording import count, listing
 
@@ -52,6 +52,16 @@ def finding(detection: Detection) -> str:
         + weak * " That is too weak to judge one student or one moment."
         + bool(poor) * f" For {listing(poor, _SHORT)}, no detector clearly does."
     )
+
+
+def flags_finding(detection: Detection) -> str:
+    """How many of the unobserved clips each detector flagged; "" if there were none."""
+    clips = detection.applied
+    if not len(clips):
+        return ""
+    flags = (f"{clips[flag_column(label)].sum():,} as “{label}”" for label in detection.detectors)
+    unobserved = count(len(clips), "unobserved clip")
+    return f"Of {unobserved}, the detectors flagged {listing(flags, _SHORT)}."
 
 
 def record(detection: Detection, label: str) -> str:

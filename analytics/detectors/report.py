@@ -31,6 +31,8 @@ def tables(result: Detection) -> dict[str, pd.DataFrame]:
 
 def sections(result: Detection, edition: Edition) -> list[Section]:
     blocks: list[Block] = [*findings.cautions(result)]
+    if flags := findings.flags_finding(result):
+        blocks.append(flags)
     shares = _by_level(result)
     if len(shares):
         levels = result.applied.groupby("level")["second"].median().sort_values().index.tolist()

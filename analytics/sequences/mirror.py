@@ -145,6 +145,15 @@ class Mirror:
         return ""
 
     @cached_property
+    def checked(self) -> set[str]:
+        """The groups with enough members and activity for signs of trouble to be looked for."""
+        if self.too_early:
+            return set()
+        groups = self.groups
+        enough = (groups["members"] > 1) & (groups["events_per_member"] >= ENOUGH / 2)
+        return set(groups.loc[enough, "group"])
+
+    @cached_property
     def signs(self) -> pd.DataFrame:
         """Things worth asking a group about. They are rules of thumb, not predictions."""
         groups = self.groups.set_index("group")
@@ -160,15 +169,14 @@ class Mirror:
                 detail = f"{waiting} of {old} tickets had no second person within a week"
                 found.append((name, None, "Unanswered tickets", detail))
         for name, members in self.members.groupby("group", observed=True):
-            found += [(name, *sign) for sign in self._member_signs(members)]
+            if name in self.checked:
+                found += [(name, *sign) for sign in self._member_signs(members)]
         table = pd.DataFrame(found, columns=SIGN_COLUMNS, dtype="str")
         place = table["group"].map({name: i for i, name in enumerate(self.activity.groups)})
         return table.iloc[np.argsort(place, kind="stable")].reset_index(drop=True)
 
     def _member_signs(self, members: pd.DataFrame) -> list[tuple[str, str, str]]:
         n, found = len(members), []
-        if n < 2 or members["events"].sum() < ENOUGH * n / 2:
-            return []
         team, typical = n <= LARGEST_TEAM, members["events"].median()
         others_active = (members["days_silent"] < 7).mean() >= 0.5
         responding = members["responses_given"].median()
@@ -207,14 +215,11 @@ class Mirror:
         if group is None and len(self.groups) > 1:
             n = len(self.groups)
             if signs.empty:
-                return (
-                    self.too_early or f"By rules of thumb, none of the {n:,} groups is in trouble."
-                )
+                return self.too_early or self._no_trouble()
             most = signs["group"].value_counts()
             return (
                 f"By rules of thumb, signs of trouble show in {len(most):,} of {n:,} groups, most "
-                "in "
-                f"“{most.index[0]}” ({count(most.iloc[0], 'sign')})."
+                f"in “{most.index[0]}” ({count(most.iloc[0], 'sign')})."
             )
         row = self.groups.set_index("group").loc[group or self.activity.groups[0]]
         return (
@@ -223,11 +228,20 @@ class Mirror:
             f"{1 / row['members']:.0%}."
         )
 
+    def _no_trouble(self) -> str:
+        n, unchecked = len(self.groups), len(self.groups) - len(self.checked)
+        if not unchecked:
+            return f"By rules of thumb, none of the {n:,} groups is in trouble."
+        small = f"{count(unchecked, 'group is', 'groups are')} too small or too quiet to check."
+        return f"{small} Rules of thumb show no trouble in any other." if self.checked else small
+
     def trouble(self, group: str) -> str:
         kinds = self.signs.loc[self.signs["group"] == group, "sign"].str.lower().unique()
-        if not len(kinds):
-            return self.too_early or "No rule of thumb shows a sign of trouble."
-        return f"Worth asking about, by rules of thumb: {listing(kinds)}."
+        if len(kinds):
+            return f"Worth asking about, by rules of thumb: {listing(kinds)}."
+        if group in self.checked:
+            return "No rule of thumb shows a sign of trouble."
+        return self.too_early or "This group is too small or too quiet to check for trouble."
 
     def learner_finding(self, group: str, student: str) -> str:
         members = self.members[self.members["group"] == group].set_index("student")

@@ -73,13 +73,10 @@ def groups_figure(mirror: Mirror) -> go.Figure:
     """Every group by its activity and its balance; those with signs of trouble are crosses."""
     groups = mirror.groups
     flagged = groups["group"].isin(mirror.signs["group"])
+    checked = groups["group"].isin(mirror.checked)
     kinds = (
-        (
-            "Not checked" if mirror.too_early else "No sign of trouble",
-            groups[~flagged],
-            SERIES[0],
-            "circle",
-        ),
+        ("No sign of trouble", groups[checked & ~flagged], SERIES[0], "circle"),
+        ("Not checked", groups[~checked & ~flagged], theme.GREY, "circle-open"),
         ("Signs of trouble (rules of thumb)", groups[flagged], SERIES[5], "x"),
     )
     traces = [
@@ -95,6 +92,7 @@ def groups_figure(mirror: Mirror) -> go.Figure:
             "hovertemplate": "%{text}: %{x:.0f} events a member, balance %{y:.2f}<extra></extra>",
         }
         for name, own, colour, symbol in kinds
+        if len(own)
     ]
     y = axis("Balance (1 is equal shares)", range=[0, 1.05])
     return figure(

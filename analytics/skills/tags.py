@@ -35,7 +35,7 @@ def default_table() -> pd.DataFrame:
 def label_tags(bands: Mapping[str, str], skill: str = "Mastery") -> pd.DataFrame:
     """Propose tags for the labels in `Cohort.bands`: good is High, poor is Low, others Medium."""
     tags = [f"{skill}.{_TONES[tone]}" if tone in _TONES else "" for tone in bands.values()]
-    return pd.DataFrame({"response": list(bands), "tags": tags})
+    return pd.DataFrame({"response": list(bands), "tags": tags}, dtype="str")
 
 
 def _split(text: str) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from analytics.clustering import ALGORITHMS
 from analytics.errors import InputError
-from analytics.wording import listing
+from analytics.wording import count, listing
 
 RULES = ("evidence", "dbi")
 
@@ -112,11 +112,16 @@ class Settings:
         if not isinstance(self.rule, str) or self.rule not in RULES:
             raise InputError(f"There is no rule {self.rule!r}. Choose from {listing(RULES)}.")
         if self.k_min > self.k_max:
-            raise InputError(f"k_min ({self.k_min}) must not be above k_max ({self.k_max}).")
-        if self.null_copies and 1 / (self.null_copies + 1) > self.null_alpha:
             raise InputError(
-                f"With null_copies = {self.null_copies} no level could pass at null_alpha = "
-                f"{self.null_alpha:g}. Raise one of them, or set null_copies to 0 for no check."
+                f"The smallest k ({self.k_min}) must not be above the largest ({self.k_max}).",
+                hint="The setting k_min is above k_max.",
+            )
+        if self.null_copies and 1 / (self.null_copies + 1) > self.null_alpha:
+            copies = count(self.null_copies, "shuffled copy", "shuffled copies")
+            raise InputError(
+                f"With {copies} no level could pass at a chance level of {self.null_alpha:g}. "
+                "Raise one of them, or ask for 0 copies to turn the check off.",
+                hint="The settings are null_copies and null_alpha.",
             )
 
 
@@ -125,8 +130,9 @@ def _number(setting: Field, value: Any) -> float:
     right_kind = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
     if not right_kind or not low <= value <= high:
         raise InputError(
-            f"{setting.metadata['title']} ({setting.name}) must be a {'whole ' * whole}number "
-            f"from {low:,} to {high:,}, not {value!r}."
+            f"{setting.metadata['title']} must be a {'whole number' if whole else 'number'} "
+            f"from {low:,} to {high:,}, not {value!r}.",
+            hint=f"The setting is {setting.name}.",
         )
     return int(value) if whole else float(value)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import streamlit as st
 
+from analytics.errors import InputError
 from analytics.study import Study
 from analytics.study.names import Name
 from analytics.ui import access, session, text
@@ -36,10 +37,16 @@ def finish(study: Study) -> None:
         text.lines([f"Kept for when their groups return: {waiting}."], quiet=True)
 
 
-def _save(name: Name) -> None:
-    did = f"Name “{name.given}”" if name.given else "Clear a name"
-    session.edit_study(did, lambda latest: latest.with_name(name))
-    st.rerun()
+def _save(make: Callable[..., Name], *words: Any) -> None:
+    """Close the dialog, or keep it open with what was typed and say what is wrong."""
+    try:
+        name = make(*words)
+        did = f"Name “{name.given}”" if name.given else "Clear a name"
+        session.edit_study(did, lambda latest: latest.with_name(name))
+    except InputError as error:
+        st.error(text.md(error))
+    else:
+        st.rerun()
 
 
 @st.dialog("Rename this cluster")
@@ -51,7 +58,7 @@ def cluster(study: Study, level: str, number: int) -> None:
     first = labels.index(own.label) if own.label in labels else 0
     label = form.selectbox("Label", labels, first, accept_new_options=True)
     if form.form_submit_button("Save"):
-        _save(study.cluster_name(level, number, name, "" if label == _BY_RULES else label or ""))
+        _save(study.cluster_name, level, number, name, "" if label == _BY_RULES else label or "")
 
 
 @st.dialog("Name this strategy")
@@ -61,4 +68,4 @@ def strategy(study: Study, number: int) -> None:
     name = form.text_input("Name", own.name, max_chars=80, placeholder=row["name"])
     note = form.text_area("Note for teachers", own.note, max_chars=1000, placeholder=row["note"])
     if form.form_submit_button("Save"):
-        _save(study.strategy_name(number, name, note))
+        _save(study.strategy_name, number, name, note)

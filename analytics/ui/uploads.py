@@ -42,10 +42,10 @@ def uploads(label: str, area: str = LOG, **more: Any) -> list[Path]:
         _ask(arrival)
     paths = session.uploads(area)
     place = st.expander(count(len(paths), "file")) if paths[MOST_LISTED:] else st.container()
-    with place, st.container(horizontal=True):
+    with place, st.container(horizontal=True, gap="medium"):
         for path in paths[: 20 * MOST_LISTED]:
             with st.container(
-                horizontal=True, width="content", vertical_alignment="center", gap=None
+                horizontal=True, width="content", vertical_alignment="center", gap="xsmall"
             ):
                 st.text(path.name)
                 about, icon = text.md(f"Move {path.name} to the bin"), ":material/delete:"

@@ -156,4 +156,6 @@ def level_picker(study: Study, label: str = "Level") -> str:
         return level if level in study.clustered else f"{level} (not clustered)"
 
     first = next(iter(study.clustered), None)
+    if first and session.recall("level") is None:
+        session.remember("level", first)  # or this tab would follow another tab's first choice
     return kept(st.selectbox, label, "level", first, study.levels, format_func=described)

@@ -45,14 +45,17 @@ def doubt(version: Version, area: str, new: Sequence[Path], read: Reader) -> str
     if area != LOG:
         mixed = results.is_simulated(p.name for p in old) and version.record.sample
         return f"{names} would join simulated data." if mixed else ""
+    unsure = f"{names} is not part of this sample." if version.record.sample else ""
     if (known := _known(version, read)) is None:
-        return ""
+        return unsure
     try:
         log = read(sorted([*old, *new], key=lambda path: path.name))
     except Question:
-        return f"{names} is not part of this sample." if version.record.sample else ""
+        return unsure
     except InputError as error:
         return f"The log cannot be read with {names}. {error}"
+    if not any(file.startswith(path.name) for file in log.files for path in new):
+        return f"{names} has no place in this study's log."
     sources = log.table.sources
     own = [any(text.startswith(path.name) for path in new) for text in sources.texts]
     events = log.events[np.array(own)[sources.codes]]

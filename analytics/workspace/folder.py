@@ -120,7 +120,7 @@ class Workspace:
 
     def store(self, area: str, name: str, content: bytes, beside: Sequence[Path] = ()) -> Path:
         """Put a file on disk, for `Version.with_upload`. Its name is none of those `beside` it."""
-        self._check_there()
+        self._begin_history()
         safe = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", name).strip(". ")[-100:]
         if not safe:
             raise InputError(f"{name!r} is not a usable file name. Rename the file.")
@@ -167,6 +167,12 @@ class Workspace:
             to.folder.parent.mkdir(mode=0o700, exist_ok=True)
             patiently(self.folder.rename, to.folder)
             to.folder.touch()
+
+    def _begin_history(self) -> None:
+        """In a folder with no history, every stored file would count as the study's, unchecked."""
+        with self._locked():
+            if not (self.folder / history.FILE).exists():
+                history.write(self.folder, self.history)
 
     def _check_there(self) -> None:
         if not self.folder.is_dir():

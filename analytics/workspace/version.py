@@ -77,8 +77,9 @@ class Version:
 
     @property
     def title(self) -> str:
-        names = sorted(PurePosixPath(path).name for path in self.record.files)
-        return self.record.title or (names[0] if names else "Empty study")
+        files = map(PurePosixPath, self.record.uploads.get(LOG) or self.record.files)
+        first = min(files, key=lambda path: (path.stem, path.name), default=None)
+        return self.record.title or (first.name if first else "Empty study")
 
     @property
     def study(self) -> Study | None:
@@ -113,7 +114,8 @@ class Version:
 
     def with_study(self, study: Study) -> "Version":
         title = study.title + " (new cohort)" * study.scored
-        titled = self if self.record.sample and not study.levels else self.changed(title=title)
+        # Without a log, the study's own title is only the kind of its results.
+        titled = self if self.record.files and not study.levels else self.changed(title=title)
         return replace(titled, unsaved=study)
 
     def with_analysis(self, study: Study) -> "Version":

@@ -1,6 +1,6 @@
 """The Log and Variables pages, from an upload to results."""
 
-import io
+import re
 import zipfile
 from pathlib import Path
 
@@ -30,12 +30,11 @@ def test_waves_goes_from_upload_to_the_map_and_its_addresses_stay_out(app, serve
         "10,000 rows in the Open Game Data format: 49 students made 665 attempts at 35 levels"
     )
     tab(app, "Attempts").shows("An attempt starts at each BEGIN.0 event.")
-    app.click("Analyze").shows("Transition map")
+    app.click("Analyze").go("Transition map")
     assert app.figures()
     key = app.page.url.split("study=")[1][:32]
-    with zipfile.ZipFile(
-        io.BytesIO(next(server.home.rglob(f"{key}/*.playlens")).read_bytes())
-    ) as z:
+    [saved] = (server.home / "studies" / key).rglob("*.playlens")
+    with zipfile.ZipFile(saved) as z:
         assert not any(b"192.0.2.1" in z.read(name) for name in z.namelist())
 
 
@@ -46,7 +45,7 @@ def test_two_physics_playground_files_are_joined_and_take_a_saved_recipe(app, sh
     tab(app, "Level order").shows("The map shows the nth level played.")
     tab(app, "Recipe").upload(RECIPES / "physics-playground-2022.toml", nth=1)
     assert downloaded_recipe(app).labels[0].name == "Trophy"
-    app.click("Analyze").shows("Transition map")
+    app.click("Analyze").go("Transition map")
     assert app.figures()
 
 
@@ -59,13 +58,14 @@ def test_pisa_gets_its_outcome_and_a_variable_without_a_recipe_file(app, shared)
     app.click("Apply to the outcome").shows("732 attempts solved, 728 not, and 5 unknown.")
 
     tab(app.go("Variables"), "Build").choose("A variable for", "An event that meets conditions")
+    before = int(re.search(r"described by (\d+) variables", app.text)[1])
     type_in(app, "Name", "one slider").click("Add a condition")
     for slider in ("top", "central", "bottom"):
         app.choose("Column", f"{slider}_setting")
     app.choose("Test", "is none of").choose("Values", "0")
     app.choose("In how many of these columns", "Exactly 1")
     type_in(app, "At least this many times", "1, 3").shows("This rule makes 2 variables.")
-    app.click("Add the rule").shows("130 variables")
+    app.click("Add the rule").shows(f"described by {before + 2} variables")
 
     rule = downloaded_recipe(app.go("Log")).variables[-1]
     assert (rule.name, rule.times, rule.when[0].exactly) == ("one slider", (1, 3), 1)
@@ -83,7 +83,8 @@ def test_a_log_that_cannot_be_read_is_mended_on_the_page(app, tmp_path):
     app.shows("starting on 2 January 2024").shows("Attempt 1: run, ![jump](")
     app.shows("2 students made 2 attempts")
     tab(app, "Filters").choose("New filter", "Drop students").click("Add a condition")
-    app.click("Remove").click("Add a condition")
+    app.main.get_by_role("tabpanel").get_by_role("button", name="Remove").click()
+    app.settle().click("Add a condition")
     app.choose("Column", "kiddo").choose("Values", "dev").click("Apply filters")
     app.shows("1 student made 1 attempt")
     type_in(tab(app, "Attempts"), "A new attempt begins after a pause of over (seconds)", "60")

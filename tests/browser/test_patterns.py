@@ -8,4 +8,4 @@ def test_a_click_on_a_pattern_shows_it_on_the_timeline(app):
     _, *matched = app.figures()[1]["data"]
     events = [told.split("<br>")[0] for told in matched[0]["hovertext"][:3]]
     assert " → ".join(events) == teams.WEAK_HABIT
-    app.click("For a coordinator", "tab").shows("Signs of trouble show in")
+    app.click("For a coordinator", "tab").shows("signs of trouble show in")

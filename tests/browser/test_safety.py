@@ -5,6 +5,7 @@ import zipfile
 
 import pandas as pd
 
+from analytics.ui.students import EVERYONE
 from tests import games
 
 NAMES = ["=1+1", "<b>x</b>", "![a](b)", "<img src=x> www.a.example :smile: $x$ -> </script>"]
@@ -26,7 +27,7 @@ def test_names_stay_text_on_every_page_and_in_every_export(app, visit, tmp_path)
     log["class"] = log["class"].replace({"Room A": NAMES[1], "Room B": NAMES[2]})
     log.to_csv(tmp_path / "![a](b).csv", index=False)
     app.click("Upload a log").upload(tmp_path / "![a](b).csv")
-    app.click("Analyze").shows("Click a block")
+    app.click("Analyze").go("Transition map").shows("Click a block")
     assert {"=1+1", "<b>x</b>"} <= set(app.main.locator(".xtick").all_text_contents())
     app.click_at(app.main.locator(".js-plotly-plot .bars .point").last)
     check(app)
@@ -40,7 +41,8 @@ def test_names_stay_text_on_every_page_and_in_every_export(app, visit, tmp_path)
     for title in app.page.locator("[data-testid=stSidebarNavLink] p").all_inner_texts():
         check(app.go(title))
 
-    tables = zipfile.ZipFile(io.BytesIO(app.go("Export").download("CSV tables")))
+    app.go("Export").choose("Class", EVERYONE)
+    tables = zipfile.ZipFile(io.BytesIO(app.download("CSV tables")))
     for name in tables.namelist():
         cells = pd.read_csv(tables.open(name), dtype=str).stack().dropna()
         assert not cells.astype(str).str.startswith("=").any(), name

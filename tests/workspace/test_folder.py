@@ -56,6 +56,12 @@ def test_uploads_stay_private_and_never_take_each_others_place(analyzed):
     assert analyzed.folder.stat().st_mode & 0o077 == 0
 
 
+def test_a_stored_file_is_no_upload_until_it_is_added():
+    new = Workspace.create()
+    new.store("log", "unchecked.pdf", b"%PDF")
+    assert new.head.uploads() == []
+
+
 def test_edits_at_once_are_all_kept(analyzed, small):
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(lambda level: rename(analyzed, level, f"On {level}"), small.levels))

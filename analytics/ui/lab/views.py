@@ -43,7 +43,7 @@ def conditions(results: Results) -> None:
     if correlations.isna().all(axis=None):
         st.info("Overlap or kappa is the same in all these data sets, so they have no correlation.")
         return
-    widgets.chart(charts.grid_figure(correlations, ".2f"), alt="Correlation of RMSD with kappa")
+    widgets.chart(charts.correlation_figure(correlations), alt="Correlation of RMSD with kappa")
     st.caption(
         "After Table 19: the correlation between kappa and the spread of the clusters' true rates "
         "(RMSD). Blank where kappa never varies. With few data sets, much of it is chance."

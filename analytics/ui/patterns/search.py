@@ -196,7 +196,7 @@ def occurrences(result: PatternStudy) -> None:
 
 
 def all_patterns(result: PatternStudy) -> None:
-    with st.expander(f"All {count(len(result.patterns), 'pattern')}"):
+    with st.expander(f"All patterns ({len(result.patterns):,})"):
         table, shares = patterns_shown(result, result.patterns)
         widgets.table(table, percent=shares, wide=["pattern"])
         widgets.download("Download", lambda: csv_bytes(patterns_table(result)), "patterns.csv")

@@ -20,7 +20,7 @@ from analytics.ui.recipe.inputs import editable_rows
 from analytics.ui.recipe.state import apply_button, change, key_for
 from analytics.ui.recipe.views import shown_rates
 from analytics.ui.text import md
-from analytics.wording import count
+from analytics.wording import count, listing
 
 
 def variables_finding(attempts: Attempts) -> str:
@@ -116,26 +116,44 @@ def labels_editor(attempts: Attempts, recipe: Recipe) -> None:
     )
     key = key_for("labels", recipe.labels)
     rows = editable_rows(key, [rule.model_dump() for rule in recipe.labels])
-    edited = [_label(attempts, rows, i, f"{key}:{i}") for i, row in enumerate(rows) if row]
+    # A new label goes on top: at the bottom, the rule that fits everything would hide it.
+    drawn = sorted((i for i, row in enumerate(rows) if row), key=lambda i: i < len(recipe.labels))
+    edited = [_label(attempts, rows, i, f"{key}:{i}", headed=i == drawn[0]) for i in drawn]
+    ordered = sorted(edited, key=lambda rule: rule.pop("place"))
+    _warn_of_hidden(ordered)
     for pattern in {name for rule in edited for name in (*rule["uses"], *rule["avoids"])}:
         if not matching(attempts, [pattern]):
             st.warning(md(f'No variable is named "{pattern}".'))
     with st.container(horizontal=True):
-        new = {"name": "New label", "uses": (), "avoids": (), "tone": "neutral"}
+        new = {"name": "New label", "uses": (), "avoids": (), "tone": "neutral", "place": 0}
         st.button(
             "Add a label", f"{key}:add", on_click=rows.append, args=(new,), icon=":material/add:"
         )
-        ordered = sorted(edited, key=lambda rule: rule.pop("place"))
         apply_button("Save the labels", lambda: {"labels": ordered})
         apply_button("Back to the default labels", lambda: {"labels": DEFAULT_LABELS})
 
 
-def _label(attempts: Attempts, rows: list, i: int, key: str) -> dict:
+def _warn_of_hidden(ordered: list[dict]) -> None:
+    for place, rule in enumerate(ordered[:-1]):
+        tests = (rule["success_at_least"], rule["success_above"])
+        if tests == (None, None) and not rule["uses"] and not rule["avoids"]:
+            hidden = listing(f"“{later['name']}”" for later in ordered[place + 1 :])
+            st.warning(
+                md(
+                    f"“{rule['name']}” fits every cluster, so {hidden} would never apply. Give it "
+                    "a condition, or put it last in the order."
+                )
+            )
+            return
+
+
+def _label(attempts: Attempts, rows: list, i: int, key: str, headed: bool) -> dict:
     row, tones = rows[i], get_args(Tone)
-    shown: dict = {"label_visibility": "collapsed" if any(rows[:i]) else "visible"}
-    cells = st.columns([2, 5, 3, 3, 5, 5, 3, 1], vertical_alignment="bottom")
+    shown: dict = {"label_visibility": "visible" if headed else "collapsed"}
+    cells = st.columns([2, 5, 3, 3.5, 5, 5, 4, 2.5], vertical_alignment="bottom")
+    place = row.get("place", i + 1)
     rule: dict = {
-        "place": cells[0].number_input("Order", value=i + 1, key=f"{key}:place", **shown),
+        "place": cells[0].number_input("Order", value=place, key=f"{key}:place", **shown),
         "name": cells[1].text_input("Label", row["name"], key=f"{key}:name", **shown),
     }
     for cell, name, label in (
@@ -162,6 +180,5 @@ def _label(attempts: Attempts, rows: list, i: int, key: str) -> dict:
     rule["tone"] = cells[6].selectbox(
         "Tone", tones, tones.index(row["tone"]), key=f"{key}:t", **shown
     )
-    remove: dict = {"type": "tertiary", "icon": ":material/close:"}
-    cells[7].button("", f"{key}:x", "Remove this label", rows.__setitem__, (i, None), **remove)
+    cells[7].button("Remove", f"{key}:x", None, rows.__setitem__, (i, None), type="tertiary")
     return rule

@@ -160,7 +160,7 @@ def class_view(result: Tracing) -> None:
 
 def game_view(result: Tracing) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        title = widgets.kept(st.selectbox, "Game", "skills:game", None, result.titles, width=260)
+        title = widgets.kept(st.selectbox, "Student", "skills:game", None, result.titles, width=260)
         forms = ["Lines", "Stacked areas"]
         form = widgets.kept(st.segmented_control, "Show", "skills:form", None, forms, required=True)
     student, game = result.games.iloc[result.titles.index(title)]
@@ -236,7 +236,7 @@ def untagged_view(result: Tracing) -> None:
 
 VIEWS = {
     "Class": class_view,
-    "One game": game_view,
+    "One student": game_view,
     "Groups": groups_view,
     "Untagged": untagged_view,
 }
