@@ -10,7 +10,7 @@ WIDTHS = """() => [...document.querySelectorAll('section > figure .plot')].map(
 def test_no_toolbar_covers_a_legend(visit, server, small, tmp_path):
     small.save(tmp_path / "a.playlens")
     app = visit(server.link, width=1000).upload(tmp_path / "a.playlens")
-    for title in ("Transition map", "Tune"):
+    for title in ("Tune", "Validation"):
         chart = app.go(title).main.locator(".js-plotly-plot:has(.legend)").first
         legend, toolbar = (chart.locator(part).bounding_box() for part in (".legend", ".modebar"))
         assert legend["x"] + legend["width"] <= toolbar["x"], title

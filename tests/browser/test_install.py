@@ -1,9 +1,11 @@
 """A wheel and a git URL each install into a clean environment and work from another folder."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,7 @@ from tests.browser.driver import Server
 from tests.conftest import need
 
 ROOT = Path(__file__).parents[2]
+UV = (sys.executable, "-m", "uv")
 
 
 def run(*words, cwd):
@@ -21,22 +24,27 @@ def run(*words, cwd):
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])
-def test_install_analyze_and_serve(route, tmp_path, visit):
+def test_install_analyze_and_serve(route, tmp_path, visit, monkeypatch):
     need(os.environ.get("CI"), "CI=true, since it downloads every dependency")
-    uv = (sys.executable, "-m", "uv")
+    monkeypatch.delenv("PYTHONPATH", raising=False)  # the checkout must not fill any gap
     source = f"git+{ROOT.as_uri()}"
     if route == "wheel":
-        run(*uv, "build", "--wheel", "--out-dir", tmp_path, ROOT, cwd=tmp_path)
+        run(*UV, "build", "--wheel", "--out-dir", tmp_path, ROOT, cwd=tmp_path)
         [source] = tmp_path.glob("*.whl")
-    run(*uv, "venv", "--python", sys.executable, "clean", cwd=tmp_path)
-    run(*uv, "pip", "install", "--python", "clean", source, cwd=tmp_path)
-    playlens = tmp_path / "clean/bin/playlens"
+        stubs = {path.relative_to(ROOT).as_posix() for path in ROOT.glob("analytics/**/*.pyi")}
+        assert stubs and stubs <= set(zipfile.ZipFile(source).namelist())  # lazy imports read them
+        uvx = (*UV, "tool", "run", "--python", sys.executable, "--from", source)
+        assert "Beanstalk" in run(*uvx, "playlens", "samples", cwd=tmp_path)
+    run(*UV, "venv", "--python", sys.executable, "clean", cwd=tmp_path)
+    run(*UV, "pip", "install", "--python", "clean", source, cwd=tmp_path)
+    playlens = tmp_path / "clean" / ("Scripts" if os.name == "nt" else "bin") / "playlens"
 
-    printed = run(playlens, "samples", "--out", "samples", cwd=tmp_path).splitlines()
-    words = next(line for line in printed if "beanstalk.toml" in line).split()[1:]
+    printed = run(playlens, "samples", "--out", "My samples", cwd=tmp_path).splitlines()
+    words = shlex.split(next(line for line in printed if "beanstalk.toml" in line))[1:]
     assert "177 students" in run(playlens, *words, cwd=tmp_path)
     with Server(tmp_path / "home", "beanstalk.playlens", command=[playlens]) as server:
         app = visit(server.link).go("Transition map").shows("of 177 students")
         assert app.main.locator(".js-plotly-plot .bars .point").count() > 50
         app.go("Export").download("Download the report")
+        app.go("Skills").click("Open the simulated sample").shows("159 games")
     shutil.rmtree(tmp_path / "clean")

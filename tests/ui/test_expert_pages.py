@@ -4,18 +4,20 @@ import re
 
 import pandas as pd
 import pytest
+import streamlit as st
 
 import analytics as pl
 from analytics.charts.simulation import correlation_figure
 from analytics.sequences import Mirror, read_activity
 from analytics.sequences.mirror_charts import groups_figure
+from analytics.ui import widgets
 from analytics.workspace import Workspace
 from tests import games
 from tests.test_pages import at, click, opened, saved, visit
 
 
-def labelled(widgets, label):
-    return next(widget for widget in widgets if widget.label == label)
+def labelled(inputs, label):
+    return next(widget for widget in inputs if widget.label == label)
 
 
 def said(app):
@@ -36,13 +38,12 @@ def in_tab(app, name):
     return app.run()
 
 
-def test_settings_are_refused_in_the_forms_own_words_and_saved_with_a_sign(small):
+def test_settings_are_refused_in_the_forms_own_words_and_saved_with_a_sign(small, monkeypatch):
+    monkeypatch.setattr(widgets, "folded", st.expander)
     app = opened(small, "tune")
 
     def save(label, value):
-        app.session_state["folded:Settings for all levels"] = True
-        labelled(app.run().number_input, label).set_value(value)
-        app.session_state["folded:Settings for all levels"] = True
+        labelled(app.number_input, label).set_value(value)
         return click(app, "Save settings")
 
     for label, value in (("Smallest k", 20), ("Shuffled copies", 3)):
@@ -99,7 +100,9 @@ def test_a_negative_correlation_has_a_shade_of_its_own():
 
 def test_a_group_that_could_not_be_checked_is_not_called_untroubled():
     members = (("A", "ann"), ("A", "bob"), ("B", "cat"))
-    rows = [(day, team, who, "edit") for day in range(30) for team, who in members]
+    rows = [
+        (day, team, who, ("edit", "open")[day % 2]) for day in range(30) for team, who in members
+    ]
     table = pd.DataFrame(rows, columns=["time", "team", "author", "action"])
     table["time"] = 1_700_000_000 + table["time"] * 86_400 + table.index
     mirror = Mirror(read_activity(table.astype(str)))

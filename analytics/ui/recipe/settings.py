@@ -58,7 +58,7 @@ def _input(setting: Field, value: Any) -> Any:
         return st.selectbox(label, choices, choices.index(value), **more)
     kind = int if setting.type is int else float
     if kind is float:
-        more["format"] = "%g"  # two decimals would show 0.001 as 0.00
+        more["format"] = "%.4g"  # two decimals would show 0.001 as 0.00
     if setting.default is None:
         more |= {"placeholder": "search", "key": f"setting:{setting.name}:{value}"}
         st.session_state.setdefault(more["key"], value)
