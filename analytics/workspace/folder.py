@@ -15,7 +15,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from analytics.errors import InputError
-from analytics.paths import private_dir, private_key, write_atomically, writing
+from analytics.paths import patiently, private_dir, private_key, write_atomically, writing
 from analytics.study import Study
 from analytics.workspace import history, opened
 from analytics.workspace.history import STUDIES, UPLOADS, History
@@ -120,7 +120,7 @@ class Workspace:
 
     def store(self, area: str, name: str, content: bytes, beside: Sequence[Path] = ()) -> Path:
         """Put a file on disk, for `Version.with_upload`. Its name is none of those `beside` it."""
-        self._check_there()
+        self._begin_history()
         safe = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", name).strip(". ")[-100:]
         if not safe:
             raise InputError(f"{name!r} is not a usable file name. Rename the file.")
@@ -165,8 +165,14 @@ class Workspace:
             to._move(replace(to, key=secrets.token_hex(16)))
         with writing(to.folder), suppress(FileNotFoundError):  # another tab was quicker
             to.folder.parent.mkdir(mode=0o700, exist_ok=True)
-            self.folder.rename(to.folder)
+            patiently(self.folder.rename, to.folder)
             to.folder.touch()
+
+    def _begin_history(self) -> None:
+        """In a folder with no history, every stored file would count as the study's, unchecked."""
+        with self._locked():
+            if not (self.folder / history.FILE).exists():
+                history.write(self.folder, self.history)
 
     def _check_there(self) -> None:
         if not self.folder.is_dir():
