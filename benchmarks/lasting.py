@@ -13,10 +13,13 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 import analytics as pl
+from analytics.samples import SAMPLES
 from analytics.samples.balance import puzzles
 from analytics.samples.beanstalk import simulate
+from analytics.teaching import standing
 from benchmarks.measure import header, row
-from tests.games import beanstalk_recipe, rule_kappa
+from tests.classes import two_weeks
+from tests.games import beanstalk_puzzles, beanstalk_recipe, listed_rightly, rule_kappa
 from tests.strategy_games import FAULTS, KINDS, Game, play
 
 FIRST_SEED = 5000
@@ -82,8 +85,30 @@ def beanstalk(seeds: range) -> None:
         row(seed, study.strategies.k, f"{rule_kappa(study, played.truth):.3f}", *lists)
 
 
+def classes(seeds: range) -> None:
+    """What the Class page says: the current rule under the sample's frozen model, and movers."""
+    frozen, right = pl.open_study(SAMPLES["beanstalk"].analyzed), []
+    found = movers = false = others = 0
+    for seed in seeds:
+        played = simulate(seed, [28], beanstalk_puzzles())
+        reached = frozen.levels[: 15 + seed % 15 * 5]
+        log = pl.read_log(played.log[played.log["Problem Name"].isin(reached)], beanstalk_recipe())
+        right += listed_rightly(pl.score(frozen, log), played.truth).tolist()
+
+        weeks = two_weeks(seed)
+        first = pl.analyze(pl.read_log(weeks.weeks[0]), NO_CLUSTERS)
+        second = pl.analyze(pl.read_log(pd.concat(weeks.weeks), first.recipe), like=first)
+        now = standing(second.cohort)
+        shown = set(now.index[now["change"] != ""])
+        found, movers = found + len(shown & weeks.movers), movers + len(weeks.movers)
+        false, others = false + len(shown - weeks.movers), others + len(now) - len(weeks.movers)
+    header("Under their true rule", "Planted movers shown", "Others shown")
+    row(f"{np.mean(right):.0%} of {len(right)}", f"{found} of {movers}", f"{false} of {others}")
+
+
 if __name__ == "__main__":
     games = int(sys.argv[1]) if sys.argv[1:] else 20
     beanstalk(range(FIRST_SEED, FIRST_SEED + 5))
+    classes(range(FIRST_SEED, FIRST_SEED + games))
     planted(range(FIRST_SEED, FIRST_SEED + games))
     invented(range(FIRST_SEED, FIRST_SEED + games))

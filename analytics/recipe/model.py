@@ -44,6 +44,7 @@ class Recipe(Part):
     dates : "day-first" or "month-first", where the log cannot settle it.
     level_order, free_order : the order of the levels, and whether students choose their own.
     short_names, level_parts : whether URLs are cut short, and how many parts a level keeps.
+    student_names : the columns that make a student's name.
     layout : how a table with a column per level, or a sequence per cell, becomes rows.
     roles : the columns that hold the student, level, action and so on.
     fields : new columns, made from others.

@@ -103,6 +103,7 @@ def take_in_new_files() -> None:
     st.session_state["class files"] = now
     if before and now - before and study and study.stale():
         analysis.run("Take in the new files")
+        st.rerun()  # the menu's Undo was drawn before
 
 
 def next_export(study: Study) -> None:
@@ -110,7 +111,7 @@ def next_export(study: Study) -> None:
     label = "Add next week's export, a roster or test results"
     with st.expander(label, expanded=asking, icon=":material/upload_file:"):
         if session.uploads() and not study.scored:
-            uploads.uploads("Names and strategies stay as they are, and Undo takes it back.")
+            uploads.uploads("Names and strategies stay as they are.")
             return
         text.lines(["This study came without its log. Upload all its exports, old and new."])
         session.link("log", "Go to Log", ":material/upload_file:")
