@@ -1,7 +1,6 @@
 """Events to attempts x variables."""
 
-from analytics.coding.attempts import Attempts, Grid, Variable
-from analytics.coding.coder import code
-from analytics.coding.summary import inspect
+import lazy_loader
 
-__all__ = ["Attempts", "Grid", "Variable", "code", "inspect"]
+# The names in __init__.pyi load on first use, so that an export loads no reader and no kernel.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

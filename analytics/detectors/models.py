@@ -1,4 +1,4 @@
-"""The classifiers: fitted by scikit-learn, then kept and run as plain arrays.
+"""The classifiers: fitted by scikit-learn or `boosting`, then kept and run as plain arrays.
 
 Every score is higher where the state is likelier, and above zero where the classifier says yes.
 """
@@ -22,6 +22,7 @@ VARIANCE_FLOOR = 0.01
 """Added to naive Bayes' variances, so that a feature constant in one class cannot veto the rest."""
 NEIGHBOURS = 25
 DEEPEST = 6
+_WIDE = 30  # features; no selection has more
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,17 +49,18 @@ def fit_model(kind: str, X: np.ndarray, y: np.ndarray, copies: np.ndarray) -> Mo
     """Fit a classifier to clips that each count `copies` times."""
     if kind == "neighbours":  # copies of one clip would crowd out every other neighbour
         return Model(kind, {"points": X, "labels": y})
+    if kind == "boosting":
+        from analytics.detectors.boosting import boosted  # showing results needs no numba
+
+        return Model(kind, boosted(X, y, copies))
     fitted = fit_estimator(kind, X, y, copies)
     if kind == "bayes":
         start = np.diff(np.log(fitted.class_prior_))
         return Model(kind, {"start": start, "means": fitted.theta_, "variances": fitted.var_})
-    if kind == "boosting":
-        trees = [stage.tree_ for stage in fitted.estimators_[:, 0]]
-        leaves = [fitted.learning_rate * tree.value[:, 0, 0] for tree in trees]
-        return Model(kind, _forest(trees, leaves, 0.0))
     if kind in ("tree", "rules"):
-        return Model(kind, _forest([fitted.tree_], [fitted.tree_.value[:, 0, 1]], -0.5))
-    return Model(kind, {"slopes": fitted.coef_.ravel(), "start": np.ravel(fitted.intercept_)})
+        return Model(kind, _tree(fitted.tree_))
+    slopes, start = fitted.coef_.ravel(), np.ravel(fitted.intercept_)
+    return Model(kind, {"slopes": slopes.astype(float), "start": start.astype(float)})
 
 
 def fit_estimator(kind: str, X: np.ndarray, y: np.ndarray, copies: np.ndarray) -> Any:
@@ -66,7 +68,10 @@ def fit_estimator(kind: str, X: np.ndarray, y: np.ndarray, copies: np.ndarray) -
     estimator = _estimator(kind, len(y))
     if kind == "neighbours":
         return estimator.fit(X, y)
-    estimator.fit(X, y, sample_weight=copies)
+    # A fit to every feature spends its time reading them, and stops far short of this precision.
+    estimator.fit(
+        X.astype(np.float32, order="C") if X.shape[1] > _WIDE else X, y, sample_weight=copies
+    )
     if kind == "bayes":
         estimator.var_ += VARIANCE_FLOOR
     return estimator
@@ -80,7 +85,7 @@ def bayes_evidence(X: np.ndarray, means: np.ndarray, variances: np.ndarray) -> n
 
 def _estimator(kind: str, clips: int) -> Any:
     # Imported here, since opening a study and showing its results need none of them.
-    from sklearn import ensemble, linear_model, naive_bayes, neighbors, tree
+    from sklearn import linear_model, naive_bayes, neighbors, tree
 
     small = {"min_samples_leaf": 5, "random_state": 0}
     match kind:
@@ -98,28 +103,19 @@ def _estimator(kind: str, clips: int) -> Any:
             )
         case "rules":
             return tree.DecisionTreeClassifier(max_leaf_nodes=5, **small)
-        case "neighbours":
-            return neighbors.KNeighborsClassifier(min(NEIGHBOURS, clips), algorithm="kd_tree")
-    return ensemble.GradientBoostingClassifier(
-        n_estimators=25, learning_rate=0.2, max_depth=2, init="zero", **small
-    )
+    return neighbors.KNeighborsClassifier(min(NEIGHBOURS, clips), algorithm="kd_tree")
 
 
-def _forest(trees: list[Any], leaves: list[np.ndarray], start: float) -> dict[str, np.ndarray]:
-    """Lay trees end to end. A leaf leads to itself, so every walk takes the same steps."""
-    roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
-    children = [
-        root + np.where(tree.children_left < 0, np.arange(tree.node_count), sides)
-        for root, tree in zip(roots, trees, strict=True)
-        for sides in [np.array([tree.children_left, tree.children_right])]
-    ]
+def _tree(tree: Any) -> dict[str, np.ndarray]:
+    """A leaf leads to itself, so every walk takes the same steps."""
+    sides = np.array([tree.children_left, tree.children_right])
     return {
-        "roots": roots,
-        "children": np.hstack(children),
-        "features": np.concatenate([tree.feature for tree in trees]).clip(0),
-        "cuts": np.concatenate([tree.threshold for tree in trees]),
-        "leaves": np.concatenate(leaves),
-        "start": np.array([start]),
+        "roots": np.zeros(1, np.int64),
+        "children": np.where(tree.children_left < 0, np.arange(tree.node_count), sides),
+        "features": tree.feature.clip(0),
+        "cuts": tree.threshold.copy(),
+        "leaves": tree.value[:, 0, 1].copy(),
+        "start": np.array([-0.5]),
     }
 
 

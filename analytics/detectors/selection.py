@@ -70,12 +70,12 @@ class Selector:
     def select(self, kind: str, among: Sequence[int], most: int) -> Chosen:
         """Drop the features that score zero or less alone, then add the best while kappa rises."""
         left = np.asarray(among, np.intp)
-        left = left[self.kappas(kind, (), left) > 0]
+        left = left[self.kappas(kind, (), left, rough=kind == "logistic") > 0]
         chosen: Chosen = ()
         reached = -np.inf
         while len(left) and len(chosen) < most:
             tried = left
-            if kind == "logistic" and chosen and len(left) > SHORTLIST:
+            if kind == "logistic" and len(left) > SHORTLIST:
                 rough = self.kappas(kind, chosen, left, rough=True)
                 tried = np.sort(left[np.argsort(-rough, kind="stable")[:SHORTLIST]])
             kappas = self.kappas(kind, chosen, tried)
@@ -108,8 +108,17 @@ class Selector:
     def scores(self, kind: str, chosen: Chosen) -> np.ndarray:
         """Return each clip's score from a model fitted without its fold."""
         if (kind, chosen) not in self._scores:
-            self._scores[kind, chosen] = self._cross_validate(kind, chosen)
+            validate = (
+                self._quick_scores if kind in ("logistic", "linear") else self._cross_validate
+            )
+            self._scores[kind, chosen] = validate(kind, chosen)
         return self._scores[kind, chosen]
+
+    def _quick_scores(self, kind: str, chosen: Chosen) -> np.ndarray:
+        scores, last = np.empty(len(self.y)), np.array(chosen[-1:])
+        for split in self.splits:
+            scores[split.test] = self._quick(kind, chosen[:-1], last, split, rough=False)[0]
+        return scores
 
     def _cross_validate(self, kind: str, chosen: Chosen) -> np.ndarray:
         X, scores = self.X[:, chosen], np.empty(len(self.y))

@@ -11,6 +11,10 @@ from analytics.detectors.results import FOLDS, Detector, Options, Scale
 from analytics.detectors.selection import QUICK, Chosen, Selector, resample
 from analytics.tasks import task_seed
 
+_ENOUGH_CLIPS, _ENOUGH_RARE = 1500, 150
+"""More clips than this, with this many of the rarer class, hardly change which features are picked.
+Thresholds, the choice of classifier and the fit itself use them all."""
+
 
 def student_folds(students: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
     """Deal whole students to the folds, so that each fold has clips with and without the state."""
@@ -19,6 +23,16 @@ def student_folds(students: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
     shuffled = np.random.default_rng(seed).permutation(len(share))
     order = np.lexsort([shuffled, share == 1, share > 0])
     return (np.argsort(order) % FOLDS)[student]
+
+
+def _enough(y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """The clips to pick features on: all, or of very many the same share of each fold and class."""
+    stride = int(min(len(y) / _ENOUGH_CLIPS, min(y.sum(), (~y).sum()) / _ENOUGH_RARE))
+    if stride < 2:
+        return np.arange(len(y))
+    cells = 2 * folds + y
+    kept = [np.flatnonzero(cells == cell)[::stride] for cell in np.unique(cells)]
+    return np.sort(np.concatenate(kept))
 
 
 @dataclass(frozen=True)
@@ -52,7 +66,9 @@ class Trainer:
         self.y, self.folds, self.names, self.options = y, folds, names, options
         self.scale = Scale.of(X)
         self.X = self.scale(X)
-        self.selector = Selector(self.X, y, folds, options.seed, tick)
+        self.selector = self.picker = Selector(self.X, y, folds, options.seed, tick)
+        if len(some := _enough(y, folds)) < len(y):
+            self.picker = Selector(self.X[some], y[some], folds[some], options.seed, tick)
 
     def candidates(self, among: Sequence[int]) -> list[Candidate]:
         """Try each classifier on the columns `among`; the best comes first."""
@@ -60,10 +76,10 @@ class Trainer:
         varied = tuple(j for j in among if np.isfinite(self.scale.spread[j])) or (among[0],)
 
         def selected(kind: str) -> Candidate:
-            chosen = self.selector.select(kind, varied, options.most_features)
-            # Where nothing scores above zero alone, the least bad feature stands in.
-            alone = self.selector.kappas(kind, (), np.array(varied))
-            return self._tried(kind, chosen or (varied[alone.argmax()],))
+            chosen = self.picker.select(kind, varied, options.most_features)
+            if not chosen:  # nothing scores above zero alone, so the least bad feature stands in
+                chosen = (varied[self.picker.kappas(kind, (), np.array(varied)).argmax()],)
+            return self._tried(kind, chosen)
 
         own = [k for k in options.models if k in QUICK or (options.thorough and k != "shrunk")]
         found = [selected(kind) for kind in own]

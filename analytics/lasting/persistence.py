@@ -10,8 +10,9 @@ from scipy import sparse
 
 from analytics.lasting.panel import Panel
 from analytics.lasting.questions import Questions
+from analytics.lasting.results import COPIES
 
-COPIES, ALPHA = 99, 0.02
+ALPHA = 0.02
 _MOST_STUDENTS = 150
 _MOST_CELLS, _BLOCK = 600, 6  # cells compared between students, and levels compared together
 

@@ -6,11 +6,12 @@ import numpy as np
 from scipy.special import stdtrit
 
 from analytics.lasting.fitting import Fit
+from analytics.lasting.results import RESAMPLES
 from analytics.lasting.search import sample_of, tolerance
 from analytics.strategies.criteria import wilson
 from analytics.validity.recovery import best_jaccard
 
-RESAMPLES, _FIRST_LOOK, _PASSES = 30, 8, 40
+_FIRST_LOOK, _PASSES = 8, 40
 _STILL = 0.04
 """A refit ends once no move changes by this share of its standard error in a pass."""
 

@@ -6,6 +6,9 @@ import numpy as np
 
 from analytics.lasting.questions import Questions
 
+COPIES, RESAMPLES = 99, 30
+"""The dealt copies behind `Strategies.p_value`, and the resamples of students behind intervals."""
+
 
 @dataclass(frozen=True, eq=False)
 class Model:

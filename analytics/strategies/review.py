@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from analytics import validity
 from analytics.clustering import ALGORITHMS
 from analytics.strategies.results import CHOICE, LevelFit, Solution
-from analytics.validity import matched_table, silhouette
 
 
 def title(algorithm: str) -> str:
@@ -52,7 +52,7 @@ def with_pairs(agreements: pd.DataFrame) -> pd.DataFrame:
 
 def cross_table(fit: LevelFit, first: Solution, second: Solution) -> pd.DataFrame:
     """Training attempts in each pair of clusters (from 1), matched ones on the diagonal."""
-    return matched_table(first.labels + 1, second.labels + 1, fit.weights)
+    return validity.matched_table(first.labels + 1, second.labels + 1, fit.weights)
 
 
 def partners(fit: LevelFit, first: Solution, second: Solution) -> np.ndarray:
@@ -78,6 +78,6 @@ def moves_with_k(fit: LevelFit, algorithm: str) -> pd.DataFrame:
 
 def silhouettes(fit: LevelFit, solution: Solution) -> pd.DataFrame:
     """Each training pattern's silhouette with its attempts, by cluster and falling value."""
-    values = silhouette(fit.filled(fit.patterns), solution.labels, fit.weights)
+    values = validity.silhouette(fit.filled(fit.patterns), solution.labels, fit.weights)
     table = pd.DataFrame({"cluster": solution.labels + 1, "value": values, "attempts": fit.weights})
     return table.sort_values(["cluster", "value"], ascending=[True, False], kind="stable")

@@ -1,20 +1,6 @@
 """Studies: analyzing a log, saving and opening the result, and scoring a new cohort."""
 
-from analytics.study.analysis import analyze, force, override, with_strategies
-from analytics.study.archive import open_study
-from analytics.study.model import Override, Study
-from analytics.study.privacy import with_codes
-from analytics.study.scoring import cohort_fit, score
+import lazy_loader
 
-__all__ = [
-    "Override",
-    "Study",
-    "analyze",
-    "cohort_fit",
-    "force",
-    "open_study",
-    "override",
-    "score",
-    "with_codes",
-    "with_strategies",
-]
+# The names in __init__.pyi load on first use, so that an export loads no reader and no kernel.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,7 +7,6 @@ from analytics.strategies.choosing import independent
 from analytics.strategies.level_data import LevelData
 from analytics.strategies.played import as_played
 from analytics.strategies.review import partners, solutions_at
-from analytics.strategies.sweep import assign
 from analytics.study.model import Study
 from analytics.wording import count, listing
 
@@ -62,6 +61,8 @@ def disputed(study: Study, level: str, k: int) -> pd.DataFrame:
     A column for each algorithm holds its cluster, numbered to match the solution in use (or else
     the first algorithm's); it is empty where the algorithm places the attempt in none.
     """
+    from analytics.strategies.sweep import assign  # it loads numba, which an export is spared
+
     fit, rows = study.fits[level], study.attempts.rows[level]
     solutions, data = solutions_at(fit, k), LevelData.of(study.attempts, level)
     used = study.clustered[level].solution.algorithm if level in study.clustered else None

@@ -5,14 +5,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from analytics.fingerprints import digest, file_digest
-from analytics.logs import Log
 from analytics.recipe import Recipe
+
+if TYPE_CHECKING:
+    from analytics.logs import Log
 
 LOG, LABELS, FILTERS, FILE, RESULT = "log", "labels", "filters", "file", "result"
 _WORDS = {
@@ -69,7 +71,7 @@ def play_print(attempts: pd.DataFrame) -> str:
     return digest(attempts[["student", "level"]], numbers)
 
 
-def log_print(log: Log) -> str:
+def log_print(log: "Log") -> str:
     """`play_print` of the attempts that a log would be coded into."""
     _, first, events = np.unique(log.events["attempt_id"], return_index=True, return_counts=True)
     who = log.events[["student", "level"]].iloc[first]

@@ -7,10 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.lasting import describing
-from analytics.lasting.finding import members_of
-from analytics.lasting.persistence import COPIES
-from analytics.lasting.resampling import RESAMPLES
-from analytics.lasting.results import Association, Model, Strategy
+from analytics.lasting.results import COPIES, RESAMPLES, Association, Model, Strategy
 from analytics.strategies.criteria import mean_intervals
 from analytics.strategies.played import as_played
 from analytics.strategies.profiles import Profile
@@ -129,6 +126,8 @@ def covered(study: Study, strategy: int, level: str) -> list[str]:
 
 def previewed(study: Study, k: int) -> pd.DataFrame:
     """The strategies of a k that was fitted but is not in use: name, share and stay."""
+    from analytics.lasting.finding import members_of  # it loads numba, which an export is spared
+
     found = study.strategies
     trial = replace(found, strategies=(Strategy(np.nan, ""),) * k, ranks=(), tiers=(), low=None)
     trial = replace(trial, members=members_of(trial, study.attempts))

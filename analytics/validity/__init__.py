@@ -1,15 +1,6 @@
 """How good, how alike and how stable clusters are: functions of arrays."""
 
-from analytics.validity.agreement import adjusted_rand, cohen_kappa, kappa, matched_table
-from analytics.validity.recovery import best_jaccard
-from analytics.validity.separation import dbi, silhouette
+import lazy_loader
 
-__all__ = [
-    "adjusted_rand",
-    "best_jaccard",
-    "cohen_kappa",
-    "dbi",
-    "kappa",
-    "matched_table",
-    "silhouette",
-]
+# The names in __init__.pyi load on first use, so that an export loads no reader and no kernel.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

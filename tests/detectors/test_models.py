@@ -1,12 +1,17 @@
 import numpy as np
 import pytest
 from scipy.special import expit
+from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import cohen_kappa_score
 
 from analytics.detectors.models import MODELS, fit_estimator, fit_model
 from analytics.detectors.selection import QUICK, Selector, resample
 from tests.detectors import made
+
+BOOSTING = GradientBoostingClassifier(
+    n_estimators=25, learning_rate=0.2, max_depth=2, init="zero", min_samples_leaf=5, random_state=0
+)
 
 
 def arrays(**how):
@@ -19,7 +24,8 @@ def arrays(**how):
 def test_stored_arrays_score_as_the_fitted_estimator_does(kind):
     X, y, _ = arrays()
     copies = resample(y, 0)
-    model, fitted = fit_model(kind, X, y, copies), fit_estimator(kind, X, y, copies)
+    model = fit_model(kind, X, y, copies)
+    fitted = BOOSTING.fit(X, y, copies) if kind == "boosting" else fit_estimator(kind, X, y, copies)
     new = np.vstack([X, np.random.default_rng(1).normal(size=X.shape)])
     if "cuts" in model.arrays:  # values exactly on a tree's cuts
         new = np.vstack([new, np.repeat(model.arrays["cuts"][:, None], X.shape[1], axis=1)])
@@ -42,9 +48,10 @@ def test_all_candidates_at_once_equal_one_scikit_learn_fit_each(kind, monkeypatc
     selector = Selector(*arrays())
     for chosen in ((), (3,), (3, 0)):
         others = np.array([1, 5, 7])
-        slow = [selector.scores(kind, (*chosen, j)) > 0 for j in others]
+        slow = [selector._cross_validate(kind, (*chosen, j)) > 0 for j in others]
         expected = [cohen_kappa_score(selector.y, said) for said in slow]
         assert selector.kappas(kind, chosen, others) == pytest.approx(expected)
+        assert np.array_equal(selector.scores(kind, (*chosen, 7)) > 0, slow[-1])
 
 
 @pytest.mark.parametrize("kind", [*QUICK, "rules"])
