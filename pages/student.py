@@ -6,7 +6,7 @@ from analytics.charts.students import path_figure
 from analytics.strategies.help import CAUTION, needs_help, student_finding, student_story
 from analytics.teaching.standing import standing_words
 from analytics.teaching.story import further_facts, told
-from analytics.ui import analysis, menu, session, text, widgets
+from analytics.ui import analysis, menu, session, students, text, widgets
 
 PER_PAGE = 15
 
@@ -14,12 +14,7 @@ st.title("Student")
 study = analysis.require_study()
 cohort = session.cohort(study)
 lead = st.container()
-names = session.memo(
-    "names", cohort, lambda: cohort.names[cohort.by_name(cohort.students.index)].to_dict()
-)
-student = widgets.kept(
-    st.selectbox, "Student", "student", options=names, format_func=names.get, width=340
-)
+student = students.student_picker(cohort)
 own = cohort.only([student])
 story = student_story(cohort, study.attempts, student)
 with lead:

@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 import analytics as pl
-from analytics.ui import access, map_parts, widgets
+from analytics.ui import access, students, widgets
 from analytics.workspace import Workspace
 from tests import games
 from tests.strategy_games import play
@@ -93,13 +93,15 @@ def test_a_new_setting_marks_results_stale_until_analyzed_again(small):
 
 
 def test_among_very_many_students_an_id_to_follow_is_typed(small, monkeypatch):
-    monkeypatch.setattr(map_parts, "MOST_LISTED", 10)
+    monkeypatch.setattr(students, "MOST_LISTED", 10)
     app, student = opened(small, "transition_map"), small.cohort.students.index[5]
     assert app.multiselect[0].options == []
     app.session_state["kept:follow"] = [student, "nobody"]
     assert app.run().multiselect[0].value == [student]
     assert student in app.get("plotly_chart")[0].proto.spec
     assert any("has the id nobody" in part.proto.body for part in app.get("html"))
+    app.session_state["kept:student"] = "S077"
+    assert visit(app, "student").selectbox[0].value == "s077"
 
 
 @pytest.mark.parametrize("local", [True, False])

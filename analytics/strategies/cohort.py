@@ -109,10 +109,14 @@ class Cohort:
     def called(self, students: Iterable[str]) -> list[str]:
         return self.names.reindex(list(students)).tolist()
 
+    @cached_property
+    def _places(self) -> pd.Series:
+        order = index_natsorted(self.names.tolist(), alg=ns.IGNORECASE)
+        return pd.Series(np.argsort(order), self.names.index)
+
     def by_name(self, students: Iterable[str]) -> list[str]:
         """Some students' ids, in the order of what they are called."""
-        ids = list(students)
-        return [ids[i] for i in index_natsorted(self.called(ids), alg=ns.IGNORECASE)]
+        return self._places.reindex(list(students)).sort_values().index.tolist()
 
     def toned(self, labels: pd.Series, *tones: Tone) -> np.ndarray:
         """Which of `labels` have one of `tones`."""

@@ -16,14 +16,11 @@ from analytics.ui import session, students, text, widgets
 from analytics.ui.strategies import strategy_card
 from analytics.wording import count, listing
 
-MOST_LISTED = 2000
-"""A menu of more students than this slows every redraw, so their ids are typed instead."""
-
 
 def followed(cohorts: Sequence[Cohort]) -> list[str]:
     """The students to draw as lines."""
     ids = [cohort.students.index for cohort in cohorts]
-    typed = sum(map(len, ids)) > MOST_LISTED
+    typed = sum(map(len, ids)) > students.MOST_LISTED
     wanted = session.recall("follow", [])
     known = [name for name in wanted if any(name in own for own in ids)]
     names = pd.concat([cohort.names for cohort in cohorts])

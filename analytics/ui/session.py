@@ -1,5 +1,6 @@
 """This browser's study. Whatever a page changes is saved at once through `edit`."""
 
+import gc
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
@@ -26,6 +27,12 @@ _LASTING = ("owner", "menu", "notices")
 """What a browser keeps when it goes to another study."""
 
 
+@st.cache_resource(scope="session", show_spinner=False)
+def _held() -> dict[str, Any]:
+    """Large values of this browser's. They go when it leaves, which its session state does not."""
+    return {}
+
+
 def page(name: str) -> Path:
     """A page's file, for `st.page_link` and `st.switch_page`."""
     return app_dir() / "pages" / f"{name}.py"
@@ -44,6 +51,8 @@ def admit() -> bool:
     """Find this browser's study or class from its address, and keep the key there for a refresh."""
     parameter = "class" if access.read_only() else "study"
     given, owner = st.query_params.get(parameter), access.is_owner()
+    if "key" not in st.session_state:
+        gc.collect()  # what earlier visitors' pages held is in cycles, and would else pile up
     if given and given != st.session_state.get("key"):
         _begin(given)
     elif "key" not in st.session_state:
@@ -60,6 +69,7 @@ def admit() -> bool:
 def _begin(key: str) -> None:
     kept = {name: st.session_state[name] for name in _LASTING if name in st.session_state}
     st.session_state.clear()
+    _held().clear()
     st.session_state.update(kept, key=key)
 
 
@@ -132,19 +142,19 @@ def study() -> Study | None:
     latest = version()
     try:
         # Holding it here keeps it in memory for as long as this tab shows it.
-        st.session_state.update(study=latest and latest.study, damage=None)
+        _held().update(study=latest and latest.study, damage=None)
     except InputError as error:
-        st.session_state.update(study=None, damage=error)
-    return st.session_state["study"]
+        _held().update(study=None, damage=error)
+    return _held()["study"]
 
 
 def damage() -> InputError | None:
-    return None if study() else st.session_state.get("damage")
+    return None if study() else _held().get("damage")
 
 
 def memo(name: str, depends: object, compute: Callable[[], T]) -> T:
     """One value per name for this browser alone, computed again when `depends` changes."""
-    return remembered(st.session_state, f"memo:{name}", depends, compute)  # type: ignore[arg-type]
+    return remembered(_held(), f"memo:{name}", depends, compute)
 
 
 def own_class() -> str | None:

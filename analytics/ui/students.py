@@ -12,6 +12,8 @@ from analytics.theme import label_colours
 from analytics.ui import session, text, widgets
 
 EVERYONE = "Everyone"
+MOST_LISTED = 2000
+"""A menu of more students than this slows every redraw, so the others are typed instead."""
 
 
 def class_picker(whole: Cohort) -> Cohort:
@@ -72,17 +74,39 @@ def link(student: str, label: str, key: str, **more: Any) -> None:
 
 def finder(cohort: Cohort, own: Sequence[str], key: str) -> None:
     """A menu that opens one of many students."""
-    names = dict(zip(own, cohort.called(own), strict=True))
-    picked = st.selectbox(
-        f"Open one of these {len(own):,} students",
-        names,
-        None,
-        names.__getitem__,
-        key=f"finder:{key}",
-        placeholder="Type a name",
+    label = f"Open one of these {len(own):,} students"
+    picked = st.selectbox(label, index=None, key=f"finder:{key}", **_menu_of(cohort, own))
+    if student := _meant(cohort, picked):
+        open_student(student)
+
+
+def student_picker(cohort: Cohort) -> str:
+    """The student in focus, who is kept from page to page."""
+    everyone = session.memo("everyone", cohort, lambda: cohort.by_name(cohort.students.index))
+    wanted = _meant(cohort, session.recall("student")) or everyone[0]
+    shown = everyone if wanted in everyone[:MOST_LISTED] else [wanted, *everyone]
+    return widgets.kept(
+        st.selectbox, "Student", "student", wanted, width=340, **_menu_of(cohort, shown)
     )
-    if picked is not None:
-        open_student(picked)
+
+
+def _menu_of(cohort: Cohort, own: Sequence[str]) -> dict[str, Any]:
+    """A menu's arguments. Students past `MOST_LISTED` are not offered, but can be typed."""
+    names = cohort.names[list(own[:MOST_LISTED])].to_dict()
+    return {
+        "options": names,
+        "format_func": lambda student: names.get(student, student),
+        "accept_new_options": len(own) > MOST_LISTED,
+        "placeholder": "Type a name",
+    }
+
+
+def _meant(cohort: Cohort, typed: str | None) -> str | None:
+    """The student with this id or name."""
+    if typed is None or typed in cohort.students.index:
+        return typed
+    named = cohort.names.index[cohort.names.str.casefold() == typed.strip().casefold()]
+    return named[0] if len(named) else None
 
 
 def open_student(student: str) -> None:
