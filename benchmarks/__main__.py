@@ -8,7 +8,7 @@ import sys
 
 TIMED = (
     *("study", "algorithms", "latent", "strategies", "reading", "skills", "patterns", "detectors"),
-    *("pages", "interfaces", "scale"),
+    *("pages", "interfaces", "scale", "commands", "visits"),
 )
 
 failed = []

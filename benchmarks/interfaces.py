@@ -24,7 +24,7 @@ from analytics import detectors, sequences, simulation, skills
 from analytics.export.files import csv_files
 from analytics.samples import beanstalk, dialogue, physics, teams, tutor
 from benchmarks.measure import command, forget_peak, header, peak_mib, row
-from benchmarks.pages import chromium, until
+from benchmarks.pages import LANDED, chromium, until
 from tests.browser.driver import App, Server
 from tests.games import beanstalk_recipe
 
@@ -77,7 +77,7 @@ def press(app: App, name: str) -> None:
 
 
 def on_study(app: App, folder: Path, page: str) -> App:
-    return app.upload(folder / "game.playlens").shows("Click a block").go(page)
+    return app.upload(folder / "game.playlens").shows(LANDED).go(page)
 
 
 # A page function gets to its page, yields, and then does what is timed.
@@ -86,7 +86,7 @@ def analyze_page(app: App, folder: Path) -> Any:
     yield
     give(app, [folder / "game.csv"])
     press(app, "Analyze")
-    until(app, "Click a block")
+    until(app, LANDED)
 
 
 def download_page(button: str) -> Callable[..., Any]:

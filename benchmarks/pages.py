@@ -23,7 +23,12 @@ from benchmarks.measure import header, row
 from tests.browser.driver import PATIENCE, QUIET, App, Server, chromium_path
 from tests.games import beanstalk
 
-PAGES = ("Transition map", "Tune", "Agreement", "Validation", "Profiles", "Class", "Student")
+PAGES = (
+    *("Class", "Student", "Transition map", "Strategies"),
+    *("Tune", "Agreement", "Validation", "Profiles"),
+)
+LANDED = "Each student's results"
+"""Text of the page that a study opens on."""
 TRIES = 13
 STOPWATCH = """() => { window.took = new Promise((done, fail) => {
     setTimeout(() => fail('The page did not finish'), 15000);
@@ -96,13 +101,14 @@ def main() -> None:
         bare.command += ["--browser.gatherUsageStats", "false", "--runner.postScriptGC", "false"]
         bare.command += ["--server.fileWatcherType", "none"]
         with bare, Server(Path(folder, "home"), path) as server:
-            app, peer = (App(browser, one.url, watch=False) for one in (server, bare))
+            app, peer = (App(browser, url, watch=False) for url in (server.link, bare.url))
+            app.research()
             work = {
-                f"Slider, {name}": (slider(app, label), slider(peer, "Clusters, k"), 1.5)
+                f"Slider, {name}": (slider(app, label), slider(peer, "Clusters, k"), 1.2)
                 for name, label in (("k", "Clusters, k"), ("theta", "theta"))
             }
             for title in PAGES:
-                work[f"Opening {title}"] = (page_change(app, title), page_change(peer, "Tune"), 2)
+                work[f"Opening {title}"] = (page_change(app, title), page_change(peer, "Tune"), 1.5)
             header("Work", "Ours ms", "Bare page ms", "Ours / bare", "Target")
             for name, (*series, target) in work.items():
                 ours, theirs = medians(*series)

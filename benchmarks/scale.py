@@ -15,7 +15,7 @@ from playwright.sync_api import Browser
 from analytics.samples.balance import puzzles
 from analytics.samples.beanstalk import simulate
 from benchmarks.measure import command, header, row
-from benchmarks.pages import chromium, medians, page_change, timed, until
+from benchmarks.pages import LANDED, chromium, medians, page_change, timed, until
 from tests.browser.driver import App, Server
 from tests.games import beanstalk_recipe
 
@@ -61,16 +61,17 @@ def five_browsers(folder: Path, browser: Browser) -> None:
         for app in apps:
             app.main.get_by_role("button", name="Analyze").first.click()
         for app in apps:
-            until(app, "Click a block")
+            until(app, LANDED)
         print(
-            f"\nFive browsers analyze at once: all have maps in {time.perf_counter() - start:.1f} s"
+            "\nFive browsers analyze at once: all have results in "
+            f"{time.perf_counter() - start:.1f} s"
         )
         for app in apps:
             app.close()
 
 
 def first_start(folder: Path, browser: Browser) -> None:
-    header("Start", "First screen s", "Sample's map, after the click, s", "Notice", "Compiled")
+    header("Start", "First screen s", "Sample's class, after the click, s", "Notice", "Compiled")
     cache = folder / "numba"
     for name in ("New install", "Later"):
         before, start = {f: f.stat().st_mtime for f in cache.rglob("*.nbc")}, time.perf_counter()
@@ -78,13 +79,13 @@ def first_start(folder: Path, browser: Browser) -> None:
             app = App(browser, server.link, watch=False)
             screen, start = time.perf_counter() - start, time.perf_counter()
             app.main.get_by_role("button", name="Open Beanstalk").click()
-            until(app, "Click a block")
+            until(app, LANDED)
             drawn = time.perf_counter() - start
-            said = app.go("Class").page.get_by_text("is compiling").count()
-            while app.page.get_by_text("is compiling").count():
+            said = app.go("Class").page.get_by_text("is getting ready").count()
+            while app.page.get_by_text("is getting ready").count():
                 time.sleep(3)
                 app.go("Start").go("Student")
-            app.go("Tune").nudge("theta").go("Log").click("Analyze").shows("Click a block").close()
+            app.go("Tune").nudge("theta").go("Log").click("Analyze").shows(LANDED).close()
         compiled = sum(before.get(f) != f.stat().st_mtime for f in cache.rglob("*.nbc"))
         row(name, f"{screen:.1f}", f"{drawn:.1f}", "yes" if said else "no", compiled)
 
