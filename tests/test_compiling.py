@@ -24,7 +24,9 @@ def start(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
     def imported(factor=2):
-        (path := tmp_path / "made_kernel.py").write_text(SOURCE.format(factor))
+        path, source = tmp_path / "made_kernel.py", SOURCE.format(factor)
+        if not path.exists() or path.read_text() != source:  # older numba goes by the file's time
+            path.write_text(source)
         spec = importlib.util.spec_from_file_location(path.stem, path)
         monkeypatch.setitem(sys.modules, path.stem, module := importlib.util.module_from_spec(spec))
         spec.loader.exec_module(module)

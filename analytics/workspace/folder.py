@@ -170,8 +170,11 @@ class Workspace:
 
     def _begin_history(self) -> None:
         """In a folder with no history, every stored file would count as the study's, unchecked."""
+        saved = self.folder / history.FILE
+        if saved.exists():  # without the lock, which an edit that stores a file may hold
+            return
         with self._locked():
-            if not (self.folder / history.FILE).exists():
+            if not saved.exists():
                 history.write(self.folder, self.history)
 
     def _check_there(self) -> None:

@@ -90,7 +90,7 @@ def test_a_log_that_cannot_be_read_is_mended_on_the_page(app, tmp_path):
     type_in(tab(app, "Attempts"), "A new attempt begins after a pause of over (seconds)", "60")
     app.click("Apply to attempts").shows("1 student made 2 attempts")
 
-    app.go("Variables").click("Untick all").shows("2 are left out of clustering")
+    app.go("Variables").click("Untick all").shows("8 variables, of which 8 are left out")
     type_in(tab(app, "Labels"), "Label", "Solved").click("Save the labels")
     recipe = downloaded_recipe(app.go("Log"))
     assert (recipe.dates, recipe.labels[0].name) == ("day-first", "Solved")

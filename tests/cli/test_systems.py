@@ -25,9 +25,10 @@ SHELLS = {
     "cmd": ("win32", ["/c"], ["wow!"]),
 }
 """Each shell's system, how it is given a line, and words that only its own quoting keeps whole."""
+HERE = ("cmd", "pwsh") if sys.platform == "win32" else ("sh", "pwsh")
 
 
-@pytest.mark.parametrize("shell", [name for name in SHELLS if shutil.which(name)])
+@pytest.mark.parametrize("shell", list(filter(shutil.which, HERE)))
 def test_a_printed_command_reaches_the_program_word_for_word(shell, tmp_path, monkeypatch):
     system, options, own = SHELLS[shell]
     (tmp_path / "echo.py").write_text("import json, sys; print(json.dumps(sys.argv[1:]))")
@@ -105,6 +106,22 @@ def test_a_file_that_is_open_in_excel_is_named_and_nothing_is_written(
     monkeypatch.setattr(Path, "open", locked)
     status, _, said = export("--codes")
     assert status == 2 and "levels.csv: it is open in another program, such as Excel" in said
+    assert contents(tmp_path / "out") == before
+
+
+def test_a_disk_that_fills_during_an_export_leaves_the_earlier_one_whole(
+    export, tmp_path, monkeypatch
+):
+    export()
+    before, room = contents(tmp_path / "out"), [True, True]
+
+    def filling(_):
+        if not room:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        room.pop()
+
+    monkeypatch.setattr(os, "fsync", filling)
+    assert "the disk is full" in export("--codes")[2]
     assert contents(tmp_path / "out") == before
 
 

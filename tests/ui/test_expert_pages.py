@@ -1,4 +1,4 @@
-"""What the Tune, Variables, lab and Patterns pages say and draw."""
+"""What the researcher's pages say and draw."""
 
 import re
 
@@ -90,6 +90,21 @@ def test_a_rule_whose_name_is_a_variables_fails_in_the_preview(variables):
     labelled(app.text_input, "Name").set_value("hint")
     assert "hint" in in_tab(app, "Build").warning[0].value
     assert labelled(app.button, "Add the rule").disabled
+
+
+def test_a_recipe_loaded_into_an_imported_study_outlives_analyzing_again(small):
+    app = opened(small, "tune")
+    workspace, recipe = Workspace(app.session_state["key"]), small.recipe.replace(free_order=True)
+    workspace.edit("Load", lambda latest: latest.with_recipe(recipe).with_settings(k_max=4))
+    click(app.run(), "Analyze again")
+    assert (saved(app).settings.k_max, workspace.head.recipe) == (4, recipe)
+
+
+def test_export_offers_workbooks_before_csv_files(small):
+    app = opened(small, "export").toggle(key="widget:coded").set_value(True).run()
+    labels = [button.label for button in app.download_button]
+    assert labels.index("Excel workbook") < labels.index("CSV tables")
+    assert "Key to the codes" in labels
 
 
 def test_a_negative_correlation_has_a_shade_of_its_own():
