@@ -21,7 +21,7 @@ CONFIG = {
     "modeBarButtonsToRemove": ["zoom", "pan", "select", "lasso", "zoomIn", "zoomOut", "autoScale"],
 }
 _TOOLBAR_WIDTH = 34
-"""The toolbar stands in the right margin, where it covers neither legend nor data."""
+"""The toolbar stands in the right margin, which a legend does not enter."""
 GREY, ACCENT = "#8c8c8c", "#0072b2"
 SERIES = ("#0072b2", "#e69f00", "#cc79a7", "#009e73", "#56b4e9", "#d55e00", "#999933", "#8c8c8c")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "pentagon")
@@ -65,10 +65,11 @@ def _margin(layout: Mapping[str, Any], traces: int) -> dict[str, int]:
     """The room that axes and legend usually need. Plotly finds more, but draws twice to do so."""
     x_axis, y_axis = layout.get("xaxis", {}), layout.get("yaxis", {})
     letters = max(map(len, y_axis.get("ticktext", ())), default=2)
+    has_legend = layout.get("showlegend", traces > 1)
     return {
         "l": 60 + 5 * min(letters, 22) if y_axis.get("visible", True) else 12,
-        "r": _TOOLBAR_WIDTH,
-        "t": 44 if layout.get("showlegend", traces > 1) else 30,
+        "r": _TOOLBAR_WIDTH if has_legend else 14,
+        "t": 44 if has_legend else 30,
         "b": 64 if x_axis.get("visible", True) else 12,
     }
 

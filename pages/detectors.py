@@ -17,12 +17,11 @@ with lead:
     for caution in findings.cautions(result):
         st.info(text.md(caution))
     if flags := findings.flags_finding(result):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            text.lines([flags])
-            rows = "detectors_applied"
-            widgets.download(
-                "Download each clip's flags", lambda: csv_bytes(tables(result)[rows]), f"{rows}.csv"
-            )
+        text.lines([flags])
+        rows = "detectors_applied"
+        widgets.download(
+            "Download each clip's flags", lambda: csv_bytes(tables(result)[rows]), f"{rows}.csv"
+        )
 widgets.chart(charts.quality_figure(result), alt="A′ and kappa of each detector")
 widgets.table(findings.quality_table(result))
 text.lines([findings.MEASURES, findings.method(result)], quiet=True)

@@ -13,7 +13,9 @@ from analytics.workspace import Version
 def sidebar() -> None:
     found = session.workspace()
     shown = access.serving.shown
-    title = session.own_class() or (shown.title if shown else found and found.head.title)
+    title = session.own_class() or (shown and shown.title)
+    if found and not found.head.is_empty:
+        title = found.head.title
     if title:
         text.corner(title)
     if found is None:

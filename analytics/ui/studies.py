@@ -25,7 +25,7 @@ def go_to(found: Workspace) -> None:
 def saved() -> None:
     current, owner = session.workspace(), access.is_owner()
     listed = Workspace.all() if owner else [current] if current else []
-    listed = [found for found in listed if found.head.record.files or found.head.record.study]
+    listed = [found for found in listed if not found.head.is_empty]
     if listed:
         st.subheader("Your studies" if owner else "This study")
         st.caption(

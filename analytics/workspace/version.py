@@ -76,6 +76,10 @@ class Version:
         return Settings(**self.record.settings)
 
     @property
+    def is_empty(self) -> bool:
+        return not (self.record.files or self.record.study)
+
+    @property
     def title(self) -> str:
         files = map(PurePosixPath, self.record.uploads.get(LOG) or self.record.files)
         first = min(files, key=lambda path: (path.stem, path.name), default=None)

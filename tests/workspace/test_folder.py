@@ -53,7 +53,8 @@ def test_uploads_stay_private_and_never_take_each_others_place(analyzed):
         games.upload(analyzed, name, text)
     names = [file.name for file in analyzed.head.uploads()]
     assert names == ["LOG (3).csv", "_.._out.csv", "log (2).csv", "log.csv"]
-    assert analyzed.folder.stat().st_mode & 0o077 == 0
+    if os.name == "posix":  # on Windows the folder takes the permissions of the user's own
+        assert analyzed.folder.stat().st_mode & 0o077 == 0
 
 
 def test_a_stored_file_is_no_upload_until_it_is_added():
