@@ -14,18 +14,14 @@ def test_the_sample_shows_quality_and_flags_in_one_click(app):
     assert "Sim_" not in app.page.url
 
 
-def test_offtask_runs_from_the_page(app, shared):
-    app.go("Detectors").click("Table of clips", "radio").upload(shared / "logs/offtask.csv")
-    app.shows("763 labelled clips of 89 students, with 24 features")
-    app.click("Build detectors").shows("Plain logistic regression on the same folds")
-
-
 def test_a_second_detector_joins_the_first_in_a_study_that_reopens_on_them(app, tmp_path):
     clips = made.table(students=20, features=8).rename(columns={"who": "student", "y": "label"})
     clips["label"] = clips["label"].map({0: "calm", 1: "bored"}).mask(clips.index % 10 == 0)
     clips.to_csv(tmp_path / "my clips.csv", index=False)
     app.go("Detectors").click("Table of clips", "radio").upload(tmp_path / "my clips.csv")
+    app.shows("180 labelled clips of 20 students, with 8 features")
     app.click("Build detectors").shows("Of 20 unobserved clips, the detectors flagged")
+    assert "Plain logistic regression on the same folds" in app.text
     flags = pd.read_csv(io.BytesIO(app.download("Download each clip's flags")))
     assert f"{flags['flagged (bored)'].sum()} as “bored”" in app.text
 

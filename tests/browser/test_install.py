@@ -23,20 +23,30 @@ def run(*words, cwd):
     return done.stdout
 
 
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_install_analyze_and_serve(route, tmp_path, visit, monkeypatch):
+@pytest.fixture(autouse=True)
+def apart_from_the_checkout(monkeypatch):
     need(os.environ.get("CI"), "CI=true, since it downloads every dependency")
-    monkeypatch.delenv("PYTHONPATH", raising=False)  # the checkout must not fill any gap
-    source = f"git+{ROOT.as_uri()}"
-    if route == "wheel":
-        run(*UV, "build", "--wheel", "--out-dir", tmp_path, ROOT, cwd=tmp_path)
-        [source] = tmp_path.glob("*.whl")
-        stubs = {path.relative_to(ROOT).as_posix() for path in ROOT.glob("analytics/**/*.pyi")}
-        assert stubs and stubs <= set(zipfile.ZipFile(source).namelist())  # lazy imports read them
-        uvx = (*UV, "tool", "run", "--python", sys.executable, "--from", source)
-        assert "Beanstalk" in run(*uvx, "playlens", "samples", cwd=tmp_path)
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+
+
+@pytest.fixture
+def wheel(tmp_path):
+    run(*UV, "build", "--wheel", "--out-dir", tmp_path, ROOT, cwd=tmp_path)
+    return next(tmp_path.glob("*.whl"))
+
+
+def test_one_line_starts_it_from_a_wheel_or_a_git_url(wheel, tmp_path):
+    for source in (wheel, f"git+{ROOT.as_uri()}"):
+        uvx = (*UV, "tool", "run", "--python", sys.executable, "--from", source, "playlens")
+        run(*uvx, "samples", "--out", ".", cwd=tmp_path)
+        assert "119 students" in run(*uvx, "inspect", "number_jumble_simulated.csv", cwd=tmp_path)
+
+
+def test_install_analyze_and_serve(wheel, tmp_path, visit):
+    stubs = {path.relative_to(ROOT).as_posix() for path in ROOT.glob("analytics/**/*.pyi")}
+    assert stubs and stubs <= set(zipfile.ZipFile(wheel).namelist())  # lazy imports read them
     run(*UV, "venv", "--python", sys.executable, "clean", cwd=tmp_path)
-    run(*UV, "pip", "install", "--python", "clean", source, cwd=tmp_path)
+    run(*UV, "pip", "install", "--python", "clean", wheel, cwd=tmp_path)
     playlens = tmp_path / "clean" / ("Scripts" if os.name == "nt" else "bin") / "playlens"
 
     printed = run(playlens, "samples", "--out", "My samples", cwd=tmp_path).splitlines()
