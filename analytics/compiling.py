@@ -4,17 +4,19 @@ import pickle
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from numba import njit
 from numba.core import caching, serialize
 
+F = TypeVar("F", bound=Callable[..., Any])
 
-def cached_njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+
+def cached_njit(**options: Any) -> Callable[[F], F]:
     """Return a decorator like `njit(cache=True, **options)`."""
 
-    def decorate(function: Callable[..., Any]) -> Any:
-        compiled = njit(**options)(function)
+    def decorate(function: F) -> F:
+        compiled: Any = njit(**options)(function)
         with suppress(RuntimeError):  # numba found no folder that it can write to
             compiled._cache = _ForgivingCache(function)
         return compiled
