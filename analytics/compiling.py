@@ -1,9 +1,11 @@
 """numba's disk cache, such that one that is unwritable, full or damaged costs only time."""
 
+import logging
 import pickle
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any, TypeVar
 
 from numba import njit
@@ -16,12 +18,20 @@ def cached_njit(**options: Any) -> Callable[[F], F]:
     """Return a decorator like `njit(cache=True, **options)`."""
 
     def decorate(function: F) -> F:
-        compiled: Any = njit(**options)(function)
+        compiled: Any = njit(no_cfunc_wrapper=True, **options)(function)
         with suppress(RuntimeError):  # numba found no folder that it can write to
             compiled._cache = _ForgivingCache(function)
         return compiled
 
     return decorate
+
+
+@cache
+def _announce() -> None:
+    """Say once, on standard error unless logging is set up otherwise, why the work is slow."""
+    logging.getLogger("playlens").warning(
+        "Playlens is compiling its algorithms, once for this install. That can take a minute."
+    )
 
 
 class _Checksummed(caching.CompileResultCacheImpl):
@@ -47,10 +57,13 @@ class _ForgivingCache(caching.FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            return super().load_overload(sig, target_context)
+            found = super().load_overload(sig, target_context)
         except Exception:  # unpickling damaged bytes can raise anything
             self._forget()
-            return None
+            found = None
+        if found is None:
+            _announce()
+        return found
 
     def save_overload(self, sig: Any, data: Any) -> None:
         try:

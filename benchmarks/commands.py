@@ -61,7 +61,8 @@ def starting(folder: Path) -> None:
 def beside(revision: str, small: Path, large: Path) -> None:
     old = small.with_name("release")
     archive = subprocess.check_output(["git", "archive", revision], cwd=ROOT)
-    tarfile.open(fileobj=io.BytesIO(archive)).extractall(old, filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(old, filter="data")
     header("Work", "Wall s, then", "Now", "CPU s, then", "Now", "Now / then, CPU")
     many = "analyze many.csv --out a.playlens --student student --level level --attempt attempt"
     for work, line, folder, tries in (

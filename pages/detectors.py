@@ -68,7 +68,7 @@ elif result.fields and not result.transferred:
 if (study := session.study()) and study.levels:
     beside_map(study, session.cohort(study), study.levels, result)
 elif result.fields:
-    st.page_link(session.page("log"), label="Analyze the log to see flags by level and cluster")
+    session.link("log", label="Analyze the log to see flags by level and cluster")
 
 st.subheader("Data used")
 text.lines(result.notes, quiet=True)

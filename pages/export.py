@@ -16,7 +16,7 @@ from analytics.study import findings, with_codes
 from analytics.study.archive import study_bytes
 from analytics.study.privacy import coded_group
 from analytics.theme import CONFIG
-from analytics.ui import access, analysis, session, students, text, widgets
+from analytics.ui import access, analysis, menu, session, students, text, widgets
 
 st.title("Export")
 opened = session.study()
@@ -101,10 +101,10 @@ with st.container(key="coded" if coded else "uncoded"):
     st.caption(
         "Use the workbook in Excel, which turns a level such as 2-9 in a CSV file into a date."
     )
-if not study.levels:
+if not study.levels or not menu.researching():
     st.stop()
 st.caption("With the files that it names in one folder, this command repeats the analysis:")
-st.code(repeat_command(study), "bash", wrap_lines=True)
+st.code(repeat_command(study), None, wrap_lines=True)
 
 st.subheader("Figures")
 figures = study_figures(study)

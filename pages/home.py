@@ -25,7 +25,7 @@ with own_side:
     st.subheader("Bring your own")
     if st.button("Upload a log", icon=":material/upload_file:"):
         session.switch_to(None)
-        st.switch_page(session.page("log"))
+        session.go("log")
     st.caption(
         "One row per event, as CSV, TSV, Excel, JSON or Parquet. Playlens proposes the rest."
     )

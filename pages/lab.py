@@ -25,7 +25,7 @@ def my_data() -> None:
     study = session.study()
     if study is None or not study.clustered:
         st.info("This needs a study with a clustered level. Open a sample or upload a log first.")
-        st.page_link(session.page("home"), label="Go to the start", icon=":material/home:")
+        session.link("home", label="Go to the start", icon=":material/home:")
         return
     with st.container(width=260):
         level = widgets.level_picker(study)

@@ -35,8 +35,8 @@ with st.container():
         check.one_student(log)
         with st.container(horizontal=True, vertical_alignment="center"):
             analysis.analyze_button()
-            st.page_link(
-                session.page("variables"),
+            session.link(
+                "variables",
                 label="Choose the variables first",
                 icon=":material/tune:",
             )
@@ -48,7 +48,7 @@ with st.container():
     else:
         st.error(text.md(reading.error))
         if log:
-            st.page_link(session.page("variables"), label="Change the rules for variables")
+            session.link("variables", label="Change the rules for variables")
         elif (latest := session.version()) and latest.recipe:
             about = "Forget the roles and answers that were set, as for another game's log."
             widgets.action("Read the files afresh", session.save_recipe, None, help=about)

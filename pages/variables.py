@@ -27,7 +27,7 @@ with st.container():
         text.finding(picks.variables_finding(attempts))
     if log is None:
         wish = "Mend it on the Log page" if reading else "Upload the log to change the variables"
-        st.page_link(session.page("log"), label=wish, icon=":material/upload_file:")
+        session.link("log", label=wish, icon=":material/upload_file:")
     elif attempts:
         analysis.analyze_button()
 

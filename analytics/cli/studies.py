@@ -44,13 +44,14 @@ def _add_study(parser: argparse.ArgumentParser, out: str) -> None:
 
 def _open(arguments: argparse.Namespace) -> tuple[Any, str | None]:
     """The study and the class to show, under codes if those are asked for."""
-    from analytics.study import findings, open_study, with_codes
-    from analytics.study.privacy import coded_group
+    from analytics.study import findings, open_study
 
     study, group = open_study(arguments.study), arguments.group
     say(*findings.cautions(study))
     if not arguments.codes:
         return study, group
+    from analytics.study.privacy import coded_group, with_codes
+
     coded, key = with_codes(study)
     return coded, group and coded_group(study, coded, key, group)
 

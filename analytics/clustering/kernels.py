@@ -10,8 +10,9 @@ import numpy as np
 from numba import njit
 
 from analytics.clustering.lanes import weighted_sum
+from analytics.compiling import cached_njit
 
-kernel = njit(nogil=True, cache=True, error_model="numpy")
+kernel = cached_njit(nogil=True, error_model="numpy")
 inlined = njit(nogil=True, error_model="numpy", inline="always")
 
 LANES = 4

@@ -5,11 +5,11 @@ every pattern, the rows have a second column for each: 1 less the times that it 
 """
 
 import numpy as np
-from numba import njit
 
 from analytics.clustering.kernels import SparseRows, dot_products, padded
+from analytics.compiling import cached_njit
 
-fast = njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+fast = cached_njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
 
 POINTS = 10
 _HOMES = np.sin((np.arange(POINTS) + 0.5) / POINTS * np.pi / 2) ** 2

@@ -1,11 +1,11 @@
 """The methods section and the command that repeats an analysis, from a study's own settings."""
 
-import shlex
 from dataclasses import fields
 from typing import Any
 
 import pandas as pd
 
+from analytics.quoting import command_line
 from analytics.recipe import LabelRule
 from analytics.strategies.choosing import rule_sentence
 from analytics.strategies.review import title
@@ -36,7 +36,7 @@ def repeat_command(study: Study) -> str:
                 words += ["--set", f"{setting.name}={setting_text(value)}"]
         if study.overrides or study.forced or study.names or "new" in study.attempts.table:
             words += ["--like", "study.playlens"]
-    return shlex.join(["playlens", *words, "--out", "repeated.playlens"])
+    return command_line(["playlens", *words, "--out", "repeated.playlens"])
 
 
 def settings_table(settings: Settings) -> pd.DataFrame:

@@ -18,7 +18,10 @@ def shift(
     rates: np.ndarray, asked: np.ndarray, number: np.ndarray, loads: np.ndarray, by_mood: np.ndarray
 ) -> None:
     """Fill `by_mood` (cells x moods x strategies) from the middle mood's `rates`."""
-    factors = np.exp(np.outer(loads, SHIFTS))
+    factors = np.empty((len(loads), len(SHIFTS)))
+    for q in range(len(loads)):  # np.outer takes over a second to compile
+        for u in range(len(SHIFTS)):
+            factors[q, u] = np.exp(loads[q] * SHIFTS[u])
     for c in range(len(asked)):
         q = asked[c]
         for u in range(len(SHIFTS)):

@@ -100,7 +100,7 @@ class VariableRule(Part):
         if self.kind in ("number", "flag", "correct", "student") and not self.columns:
             raise ValueError(f'kind = "{self.kind}" needs columns')
         if len(self.out_of) not in (0, 1, len(self.columns)):
-            raise ValueError("out_of takes one column or number, or one for each of columns")
+            raise ValueError("“out of” takes one column or number, or one for each column")
         if self.then and (self.columns or not self.when):
             raise ValueError("then goes with when, and without columns")
         for key in ("bins", "times"):

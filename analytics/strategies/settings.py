@@ -53,7 +53,7 @@ class Settings:
         metadata={
             "title": "Algorithms",
             "help": "Their agreement confirms a solution. On a level with numeric variables, "
-            "Ward stands in for ROCK and a Gaussian mixture for latent classes.",
+            "Ward stands in for ROCK.",
         },
     )
     rule: str = field(

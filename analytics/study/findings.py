@@ -171,10 +171,8 @@ def profiles_finding(study: Study, level: str) -> str:
     largest = clusters.loc[clusters["attempts"].idxmax()]
     ways = f"Students played {level_words(level)} in {count(len(clusters), 'way')}."
     if not study.fits[level].swept:
-        ways = (
-            f"{level_words(level, opening=True)} comes down to a single choice, with "
-            f"{count(len(clusters), 'answer')}."
-        )
+        where, answers = level_words(level, opening=True), count(len(clusters), "answer")
+        ways = f"{where} comes down to a single choice, with {answers}."
     return (
         f"{ways} The commonest, with "
         f"{largest['attempts'] / len(study.attempts.rows[level]):.0%} of attempts, is "

@@ -1,21 +1,15 @@
 """Running the analysis from a page, and saying when its results are missing or stale."""
 
-from dataclasses import asdict, fields, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
 from analytics import registry
-from analytics.clustering import ALGORITHMS
-from analytics.errors import InputError
-from analytics.fingerprints import digest
 from analytics.recipe import Recipe
 from analytics.samples import Sample
-from analytics.strategies.settings import Settings
 from analytics.study import Study, analyze, findings, open_study
 from analytics.ui import access, saving, session, widgets
-from analytics.ui.text import md
 from analytics.workspace import LOG, Version
 
 
@@ -86,39 +80,3 @@ def _run_button(label: str) -> None:
     if st.button(label, type="primary"):
         run()
         st.rerun()
-
-
-def settings_form() -> None:
-    """Every setting of the analysis. Saving marks the results as stale."""
-    latest = session.version()
-    settings, values = latest.settings if latest else Settings(), dict[str, Any]()
-    with st.form(f"settings:{digest(asdict(settings))}", border=False):
-        with st.grid(4):
-            for setting in fields(Settings):
-                values[setting.name] = _setting_input(setting, getattr(settings, setting.name))
-        if st.form_submit_button("Save settings"):
-            try:
-                changes = {
-                    n: v for n, v in asdict(Settings(**values)).items() if v != getattr(settings, n)
-                }
-                session.edit("Change the settings", lambda now: now.with_settings(**changes))
-            except InputError as error:
-                st.error(md(error))
-            else:
-                st.rerun()
-
-
-def _setting_input(setting: Any, value: Any) -> Any:
-    about = setting.metadata
-    label, more = about["title"], {"help": about["help"]}
-    if setting.name == "algorithms":
-        return st.multiselect(label, ALGORITHMS, value, lambda name: ALGORITHMS[name].title, **more)
-    if "choices" in about:
-        choices = list(about["choices"])
-        return st.selectbox(label, choices, choices.index(value), **more)
-    kind = int if setting.type is int else float
-    if setting.default is None:
-        more |= {"placeholder": "search", "key": f"setting:{setting.name}:{value}"}
-        st.session_state.setdefault(more["key"], value)
-        value = None
-    return st.number_input(label, kind(about["min"]), kind(about["max"]), value, **more)

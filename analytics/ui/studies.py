@@ -18,8 +18,8 @@ def go_to(found: Workspace) -> None:
     kinds = [result.kind for result in study.results[::-1]] if study else []
     kinds += [kind for kind in registry.KINDS for area in latest.record.uploads if kind in area]
     if study and study.levels:
-        st.switch_page(session.page("transition_map"))
-    st.switch_page(session.page(registry.analysis(kinds[0]).page if kinds else "log"))
+        session.go("classroom")
+    session.go(registry.analysis(kinds[0]).page if kinds else "log")
 
 
 def saved() -> None:

@@ -95,10 +95,14 @@ h3.card .rest { font-weight: 400; font-size: 1rem; white-space: nowrap; margin-l
 table.plain { width: 100%; border-collapse: collapse; font-size: .875rem; }
 table.plain .short { white-space: nowrap; }
 table.plain caption { text-align: left; font-weight: 600; caption-side: top; color: inherit; }
-table.plain th, table.plain td { text-align: left; vertical-align: top; padding: .3rem .5rem .3rem
-0;
-  border-bottom: 1px solid rgba(140, 140, 140, .3); overflow-wrap: break-word; }
+table.plain th, table.plain td { text-align: left; vertical-align: top;
+  padding: .3rem .5rem .3rem 0; border-bottom: 1px solid rgba(140, 140, 140, .3); overflow-wrap:
+  break-word; }
 [data-testid="stCaptionContainer"] { opacity: .75; }
+/* The dark theme's blue is light enough to read as text, so too light to lie behind white. */
+button[data-testid^="stBaseButton-primary"]:enabled:not(:hover), [data-tag] {
+  background-color: #0072b2; border-color: #0072b2;
+}
 .sizes p { margin: .5rem 0 .1rem; font-size: .85rem; }
 .sizes div { display: flex; flex-wrap: wrap; gap: 1px; }
 .sizes div { font-size: .8rem; line-height: 1.9rem; text-align: center; }

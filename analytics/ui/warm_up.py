@@ -1,6 +1,7 @@
 """Load the kernels while the user reads the first screen; on a new install, compile them all."""
 
 import pkgutil
+import random
 import threading
 from contextlib import suppress
 from importlib import import_module
@@ -57,6 +58,7 @@ def _load_kernels() -> None:
         with event.install_listener("numba:compile", Notice()):
             _main_job()
         if compiling.is_set():
+            _strategies()
             _further_analyses()
     finally:
         finished.set()
@@ -73,6 +75,17 @@ def _main_job() -> None:
     som_map(fit.patterns, fit.weights, fit.solutions[0].labels)
 
 
+def _strategies() -> None:
+    from analytics.logs import read_log
+    from analytics.recipe import Recipe
+    from analytics.samples import SAMPLES, beanstalk
+    from analytics.study import analyze
+
+    recipe = Recipe.load(SAMPLES["beanstalk"].recipe).replace(side_tables=())
+    played = beanstalk.simulate(0, [28], beanstalk.puzzles(random.Random(0))[::8])
+    analyze(read_log(played.log, recipe), jobs=1)
+
+
 def _further_analyses() -> None:
     from analytics.detectors import detect, observed_clips
     from analytics.logs import read_log
@@ -87,7 +100,7 @@ def _further_analyses() -> None:
 def notice() -> None:
     """Say in the sidebar that the kernels are being compiled, if they are."""
     if compiling.is_set() and not finished.is_set():
-        st.sidebar.info(
-            "Playlens is compiling its algorithms, once for this install. It takes about a "
-            "minute. You can look at the Beanstalk sample meanwhile."
+        st.sidebar.caption(
+            "Playlens is getting ready, once only. Until it is, in a minute or two, Analyze is "
+            "slow."
         )

@@ -94,7 +94,7 @@ def test_a_new_cohort_is_scored_on_the_page(app, log, tmp_path):
     app.click("Open the cohort as its own study").go("Transition map").shows("of 40 students")
 
 
-@pytest.mark.parametrize(("kind", "start"), [("SVG", b"<svg"), ("PNG", b"\x89PNG")])
-def test_figures_save_as_images(app, log, kind, start):
-    analyzed(app, log).go("Export").click(kind, "radio")
-    assert app.download("Download plot").startswith(start)
+def test_figures_save_as_images(app, log):
+    analyzed(app, log).research().go("Export")
+    for kind, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
+        assert app.click(kind, "radio").download("Download plot").startswith(start)

@@ -15,6 +15,7 @@ import pytest
 from analytics import paths
 from analytics.cli import main
 from analytics.quoting import command_line
+from analytics.samples import SAMPLES
 from tests import games
 
 EVERYWHERE = ["My logs/week 1.csv", r"C:\Users\Ann Lee\a.csv", "algorithms=kmeans,som", "@id"]
@@ -137,3 +138,12 @@ def test_a_file_that_windows_holds_for_a_moment_is_waited_for(tmp_path, monkeypa
     monkeypatch.setattr(paths, "LOCKS_OPEN_FILES", True)
     paths.write_atomically(tmp_path / "a", b"new")
     assert (tmp_path / "a").read_bytes() == b"new"
+
+
+def test_an_export_loads_neither_numba_nor_scikit_learn(tmp_path):
+    script = (
+        "import sys; from analytics.cli import main; assert main(sys.argv[1:]) == 0;"
+        "assert not {'numba', 'sklearn'} & set(sys.modules)"
+    )
+    words = ["export", SAMPLES["beanstalk"].analyzed, "--out", tmp_path]
+    subprocess.run([sys.executable, "-c", script, *words], check=True)

@@ -175,7 +175,7 @@ def _settings() -> dict[str, Any]:
 
 def _log() -> Log | None:
     if (log := session.log()) is None:
-        st.page_link(session.page("log"), label="First upload the log", icon=":material/upload:")
+        session.link("log", label="First upload the log", icon=":material/upload:")
     return log
 
 

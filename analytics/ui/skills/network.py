@@ -80,7 +80,7 @@ def class_view(result: Proficiency) -> None:
     st.caption(findings.SCORES)
     parts.score_table(scores, height=280)
     parts.download("Download the scores", scores, "proficiency_scores")
-    st.page_link(session.page("reliability"), label=findings.CHECK_FIRST, icon=":material/balance:")
+    session.link("reliability", label=findings.CHECK_FIRST, icon=":material/balance:")
 
 
 def student_view(result: Proficiency) -> None:
