@@ -13,12 +13,14 @@ from numba.core import caching, serialize
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_NO_C_CALLERS: dict[str, Any] = {"no_cfunc_wrapper": True}  # one wrapper fewer to compile
+
 
 def cached_njit(**options: Any) -> Callable[[F], F]:
     """Return a decorator like `njit(cache=True, **options)`."""
 
     def decorate(function: F) -> F:
-        compiled: Any = njit(no_cfunc_wrapper=True, **options)(function)
+        compiled: Any = njit(**_NO_C_CALLERS, **options)(function)
         with suppress(RuntimeError):  # numba found no folder that it can write to
             compiled._cache = _ForgivingCache(function)
         return compiled

@@ -22,7 +22,7 @@ class InputError(ValueError):
     ...     pl.Settings(k_min=5, k_max=3)
     ... except pl.InputError as error:
     ...     print(error)
-    k_min (5) must not be above k_max (3).
+    The smallest k (5) must not be above the largest (3).
     """
 
     def __init__(self, message: object = "", hint: str = "") -> None:

@@ -22,10 +22,11 @@ def see_first(lesson: Lesson) -> None:
     st.header("See first", anchor=False)
     text.lines(f"The whole class: {line}" for line in lesson.shared)
     for student, reason in lesson.first.itertuples(index=False):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            students.link(student, lesson.cohort.names[student], "first", width=170)
-            with st.container():
-                text.lines([reason])
+        who, why = st.columns([1, 5], vertical_alignment="center")
+        with who:
+            students.link(student, lesson.cohort.names[student], "first", width="stretch")
+        with why:
+            text.lines([reason])
     if lesson.others:
         more = count(lesson.others, "more student has", "more students have")
         text.lines([f"{more} one of these signs. Each student's own page says so."], quiet=True)

@@ -133,7 +133,9 @@ class App:
         return self
 
     def shows(self, text):
-        expect(self.settle().main).to_contain_text(text)
+        if text not in self.main.text_content():
+            self.settle()
+        expect(self.main).to_contain_text(text)
         return self.settle()
 
     def link(self, title):

@@ -50,7 +50,7 @@ def test_work_survives_a_refresh_and_a_restart(visit, tmp_path, log):
     server = Server(tmp_path / "home")
     with server:
         app = analyzed(visit(server.link), log).go("Tune").choose("Level", "1-2")
-        app.nudge("theta", times=6).nudge("Clusters, k", "Home").click("Use SOM at k = 2")
+        app.nudge("Clusters, k", "Home").click("Use SOM at k = 2").nudge("theta", times=6)
         app.go("Profiles").click("Rename")
         app.page.get_by_role("textbox", name="Name").fill("Careful ones")
         app.click("Save")

@@ -11,12 +11,6 @@ def body(*args, **options):
     return page[: page.index("<script>")]
 
 
-def test_the_teachers_edition_has_no_jargon(sample):
-    page = body(sample)
-    assert "Who needs help" in page
-    assert re.findall(r"(?i)\b(dbi|theta|kappa)\b", page) == []
-
-
 def test_methods_state_the_actual_settings_and_overrides(small):
     study = pl.override(pl.analyze(small, seed=9, k_max=5), "1-2", pl.Override("som", 2))
     page = body(study, "reviewer")

@@ -121,11 +121,11 @@ def test_filters(do, kept):
     assert "".join(read_log(SCORES, recipe).events["student"]) == kept
 
 
-def test_a_side_table_lists_unmatched_ids_and_keeps_no_names():
+def test_a_side_table_lists_unmatched_ids_and_keeps_the_rosters_names():
     log = rows("student,action", *(f"{s},{a}" for s in (144, 145, 146, 147) for a in "xy"))
     lines = ["144.00,Al,A,3", "145,Bo,A,4.5", "146,Cy,B,NA", "147,Di,B,1"]
     read = read_log([rows("Student,name,class,pretest", *lines), log])
-    assert list(read.students) == ["group", "pretest"]
+    assert list(read.students) == ["group", "name", "pretest"]
     assert_array_equal(read.students["pretest"], [np.nan, 4.5, np.nan, 1])
     assert any("144." in note and "144.00" in note for note in read.notes)
 
@@ -146,7 +146,7 @@ def test_a_recipe_finds_its_side_table_beside_it_but_nowhere_else(tmp_path):
     text = '[[side_tables]]\nfile = "../tests.csv"\nkey = "student"\nkeep = "pretest"'
     recipe = write(folder, text, "recipe.toml")
     write(tmp_path, "student,pretest\na,1\n", "tests.csv")
-    with pytest.raises(InputError, match="Pass it together"):
+    with pytest.raises(InputError, match=r"no column .pretest.*tests.csv, pass that file"):
         read_log(SCORES, recipe, outcome="pretest")
     assert "../tests.csv was not passed, so it is not used." in read_log(SCORES, recipe).notes
     write(folder, "student,pretest\na,2\n", "tests.csv")

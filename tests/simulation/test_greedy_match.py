@@ -1,6 +1,6 @@
 """Why SOM and ROCK pass more often here than in Table 20: its script matched clusters greedily.
 
-`python -m tests.simulation.test_greedy_match` prints the table in docs/simulation.md.
+`python -m tests.simulation.test_greedy_match` prints both ways of matching side by side.
 """
 
 import numpy as np

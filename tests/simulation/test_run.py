@@ -133,5 +133,5 @@ def test_a_folder_of_other_files_is_refused(tmp_path):
     (tmp_path / "summary.md").write_text("mine")
     with pytest.raises(InputError, match="not a run folder"):
         simulate(DESIGN, tmp_path)
-    with pytest.raises(InputError, match="Cannot make the folder"):
+    with pytest.raises(InputError, match="Cannot write"):
         simulate(DESIGN, tmp_path / "summary.md")

@@ -35,7 +35,9 @@ def test_flowers_stand_beside_the_fulcrum(sample):
     figure = profile_figure(profile, 1)
     grid = next(trace for trace in figure.data if trace.type == "heatmap")
     positions = list(figure.layout.xaxis2.ticktext)
-    assert "0" in (positions[0], positions[-1])
+    bugs = next(trace for trace in figure.data if trace.type == "scatter" and trace.text == "●")
+    flowers = [positions.index(v.cell[0]) for v in profile.variables if v.cell]
+    assert max(flowers) < positions.index("0") < min(bugs.x)
     for variable, rate in zip(profile.variables, profile.rates[0], strict=True):
         if variable.cell:
             assert grid.z[int(variable.cell[1]) - 1][positions.index(variable.cell[0])] == rate
