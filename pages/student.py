@@ -27,6 +27,8 @@ if study.strategies.k and (note := cohort.strategies.at[story["strategy"].iloc[-
 
 if len(story) > 1:
     widgets.chart(path_figure(cohort, story), alt="The student's attempts in the order played")
+    if story["outcome"].notna().any():
+        text.lines(["● is an attempt that solved its level, and ✕ one that did not."], quiet=True)
 for title, facts in further_facts(study, student).items():
     st.header(text.md(title), anchor=False)
     text.lines(facts)

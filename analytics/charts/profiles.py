@@ -45,6 +45,8 @@ def profile_figure(profile: Profile, cluster: int, colour: str = "") -> go.Figur
     grid = 70 + 30 * min(len(y_grid["tickvals"]) + 1, 12)
     y_bars["domain"] = [0, max(bars - 40, 1) / (bars + grid - 40)]
     y_bars["visible"] = x_bars["visible"] = bool(bars)
+    # The grid takes the whole width, so the bars' names get their room inside it.
+    x_bars["domain"], margin["l"] = [0.42, 1], 50
     y_grid["domain"] = [(bars + 20) / (bars + grid - 40) if bars else 0, 1]
     return figure(
         [*traces, *cells], bars + grid, margin=margin, xaxis2=x_grid, yaxis2=y_grid, **layout

@@ -70,6 +70,7 @@ def grid_figure(cohort: Cohort, students: Sequence[str]) -> go.Figure:
         legend={"orientation": "h", "y": 1, "yanchor": "bottom", "itemsizing": "constant"},
         showlegend=True,
         barmode="overlay",
+        dragmode=False,
     )
 
 
@@ -125,10 +126,10 @@ def path_figure(cohort: Cohort, story: pd.DataFrame) -> go.Figure:
         "hovertext": hover,
         "hoverinfo": "text",
     }
-    key = " (● solved, ✕ not solved)" if story["outcome"].notna().any() else ""
     return figure(
         [trace],
         110 + 50 * len(bands),
-        xaxis=named_axis(list(story["level"]), f"Level of each attempt{key}", 14),
+        xaxis=named_axis(list(story["level"]), "Level of each attempt", 14),
         yaxis=named_axis(bands, range=[len(bands) - 0.5, -0.5], showgrid=True),
+        dragmode=False,
     )

@@ -74,7 +74,7 @@ def report(study: Study, edition: Edition = "teacher", group: str | None = None)
     if study.levels or group is not None:
         cohort = study.cohort if group is None else study.cohort.in_group(group)
         lasting = strategy_sections(study, cohort, edition)
-        sections = [*_maps(study, cohort, edition == "reviewer" and group is None), *lasting]
+        sections = [*lasting, *_maps(study, cohort, edition == "reviewer" and group is None)]
         if edition == "reviewer":
             sections += [_profiles(study, cohort), *_review(study)]
         else:

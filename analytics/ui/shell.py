@@ -10,6 +10,19 @@ _FAULT = (
     "Something went wrong in Playlens, and this page could not be drawn. Your saved work is whole. "
     "The terminal in which Playlens runs has the details."
 )
+_FOR_PHONES = """<script>
+// Streamlit leaves the menu open over the page that was chosen from it.
+window.closeMenu ??= (event) => {
+  if (innerWidth < 768 && event.target.closest('[data-testid="stSidebarNavLink"]'))
+    document.querySelector('[data-testid="stSidebarCollapseButton"] button')?.click();
+};
+document.addEventListener("click", window.closeMenu, true);
+// Plotly would take a touch for a drag. Kept from it, a swipe scrolls and a tap is one click.
+window.spareChart ??= (event) => {
+  if (event.target.closest(".draglayer")) event.stopPropagation();
+};
+document.addEventListener("touchstart", window.spareChart, { capture: true, passive: true });
+</script>"""
 
 
 def run(page: StreamlitPage) -> None:
@@ -23,6 +36,7 @@ def run(page: StreamlitPage) -> None:
         return
     menu.switch()
     saving.sidebar()
+    st.sidebar.html(_FOR_PHONES, unsafe_allow_javascript=True)
     warm_up.notice()
     with st.container():
         for message, problem in st.session_state.pop("notices", ()):

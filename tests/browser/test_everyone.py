@@ -4,6 +4,7 @@ import re
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
 FOCUSED = "(document.activeElement.getAttribute('aria-label') || document.activeElement.innerText)"
 MOST_TABS = 90
@@ -41,13 +42,12 @@ def test_by_keyboard_alone(app):
 
 def test_by_touch_on_a_phone(visit, server):
     app = visit(server.link, width=390, height=800, touch=True)
-    sidebar = app.page.get_by_test_id("stSidebar")
 
     def go(title):
         app.page.get_by_test_id("stExpandSidebarButton").tap()
         app.link(title).tap()
         app.main.get_by_role("heading", name=title, level=1).wait_for()
-        assert app.settle() and sidebar.get_attribute("aria-expanded") == "false"
+        expect(app.settle().link(title)).not_to_be_in_viewport()
 
     app.page.get_by_role("button", name="Open Beanstalk").tap()
     app.shows("See first")
