@@ -11,6 +11,7 @@ from analytics.contract.analysis import Analysis
 from analytics.errors import InputError
 from analytics.fingerprints import digest
 from analytics.logs import Table
+from analytics.skills import findings
 from analytics.skills.files import expect, sort_files
 from analytics.skills.forms import Criteria
 from analytics.skills.groups import MOST_K
@@ -157,6 +158,16 @@ def _judge(
     return result
 
 
+def _own_skills(scores: pd.DataFrame, student: str) -> list[str]:
+    """One student's scores; of several games, those of the last."""
+    own = scores[scores["student"] == student].drop_duplicates("skill", keep="last")
+    return (
+        [findings.own_finding(own), "Each figure is how likely that is, not a mark."]
+        if len(own)
+        else []
+    )
+
+
 ANALYSES = (
     Analysis(
         kind=TRACING,
@@ -171,6 +182,7 @@ ANALYSES = (
         students={"responses.rows": ("student",)},
         own_words=STATES,
         resorted=Tracing.by_student,
+        about_student=lambda result, student: _own_skills(result.final, student),
     ),
     Analysis(
         kind=PROFICIENCY,
@@ -185,6 +197,7 @@ ANALYSES = (
         students={"results.rows": ("student",)},
         own_words=STATES,
         resorted=Proficiency.by_student,
+        about_student=lambda result, student: _own_skills(result.scores, student),
         fingerprint=lambda result: digest(result.margins.ravel()),
     ),
     Analysis(

@@ -15,6 +15,7 @@ from analytics.detectors.models import MODELS
 from analytics.detectors.report import sections
 from analytics.export.files import csv_files
 from analytics.samples import sample_file, tutor
+from analytics.teaching.story import further_facts
 from analytics.ui.detectors import inputs
 from analytics.workspace import Workspace
 from tests import games
@@ -149,3 +150,14 @@ def test_the_page_builds_from_a_table_and_keeps_the_study(small):
     assert saved.levels == small.levels
     expected = detect(read_clips(frame, "who", "label")).quality
     pd.testing.assert_frame_equal(saved.evidence["detectors"].quality, expected)
+
+
+def test_a_students_flags_come_with_the_detectors_measured_quality(study):
+    detection = study.evidence["detectors"]
+    student, own = next(iter(detection.applied.groupby("student", observed=True)))
+    said = further_facts(study, student)["Detectors (simulated data)"]
+    assert (
+        f"“bored” was flagged in {own['flagged (bored)'].mean():.0%} of this student's" in said[0]
+    )
+    assert "observers agreed with" in said[0]
+    assert further_facts(study, "nobody") == {}

@@ -13,6 +13,7 @@ from analytics.skills import compare_halves, score_skills
 from analytics.skills.charts import groups, scores
 from analytics.skills.report import proficiency, reliability, tracing
 from analytics.study.archive import study_bytes
+from analytics.teaching.story import further_facts
 from tests import games
 
 
@@ -70,3 +71,14 @@ def test_users_text_stays_text_in_figures(csv):
     page = pl.report(study, "reviewer")
     assert "<b>s" not in page.replace("\\u003c", "<").replace("\\u003e", ">").rpartition("<main")[2]
     assert "&lt;b&gt;s" in page
+
+
+def test_a_students_page_has_their_own_skills(scored, traced):
+    for kind, result, table in (
+        ("proficiency", scored, scored.scores),
+        ("tracing", traced, traced.final),
+    ):
+        student = table["student"].iloc[0]
+        [said] = further_facts(games.holding(**{kind: result}), student).values()
+        last = table[table["student"] == student].iloc[-1]
+        assert last["skill"] in said[0].partition(f"Most likely {last['mode']}:")[2].split(".")[0]
