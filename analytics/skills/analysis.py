@@ -162,7 +162,11 @@ def _own_skills(scores: pd.DataFrame, student: str) -> list[str]:
     """One student's scores; of several games, those of the last."""
     own = scores[scores["student"] == student].drop_duplicates("skill", keep="last")
     return (
-        [findings.own_finding(own), "Each figure is how likely that is, not a mark."]
+        [
+            findings.own_finding(own),
+            "Each figure is how likely that is, not a mark.",
+            findings.CHECK_FIRST,
+        ]
         if len(own)
         else []
     )

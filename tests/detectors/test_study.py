@@ -155,7 +155,7 @@ def test_the_page_builds_from_a_table_and_keeps_the_study(small):
 def test_a_students_flags_come_with_the_detectors_measured_quality(study):
     detection = study.evidence["detectors"]
     student, own = next(iter(detection.applied.groupby("student", observed=True)))
-    said = further_facts(study, student)["Detectors (simulated data)"]
+    said = further_facts(study, student)["Detectors"]
     assert (
         f"“bored” was flagged in {own['flagged (bored)'].mean():.0%} of this student's" in said[0]
     )
