@@ -20,6 +20,11 @@ def level_words(level: str, opening: bool = False) -> str:
     return f"{word.capitalize() if opening else word} {name}"
 
 
+def group_words(group: str) -> str:
+    """A class's name, made clear where it is a bare number."""
+    return f"Group {group}" if group.isdigit() else group
+
+
 def listing(items: Iterable[object], most: int = 5, joiner: str = "and") -> str:
     """Return "a, b and c", cut to "a, b and 7 more" when there are over `most`."""
     words = [str(item) for item in items]

@@ -32,10 +32,11 @@ else:
     text.lines([why_no_strategies(study, bool(lesson.groups))], quiet=True)
 classroom.groups(study, lesson)
 
+judged = study.attempts.has_outcome
 if not study.strategies.k:
     st.header("Each student's results", anchor=False)
     classroom.own_results(lesson)
-elif folded := widgets.folded("Each student's results"):
+elif judged and (folded := widgets.folded("Each student's results")):
     with folded:
         classroom.own_results(lesson)
 if not access.read_only():

@@ -12,7 +12,7 @@ from analytics.study import Study
 from analytics.teaching import Lesson, lesson_for
 from analytics.teaching.groups import Group
 from analytics.teaching.lesson import KEY, why_no_strategies
-from analytics.wording import count, listing
+from analytics.wording import count, group_words, listing
 
 GRID_STUDENTS, MOST_GRIDS, MOST_CLASSES, MOST_NAMED = 40, 5, 12, 400
 
@@ -22,15 +22,17 @@ def class_sections(study: Study, cohort: Cohort) -> Iterator[Section]:
     whole = cohort.groups and cohort.students["group"].notna().all()
     if whole and 1 < len(cohort.groups) <= MOST_CLASSES:
         for name in cohort.groups:
-            yield _section(name, study, lesson_for(study, cohort.in_group(name)))
+            yield _section(group_words(name), study, lesson_for(study, cohort.in_group(name)))
     else:
         yield _section("Your class", study, lesson_for(study, cohort))
+    if not study.attempts.has_outcome:
+        return
     students = cohort.by_name(cohort.students.index)
     blocks: list[Block] = ["Make a report for one class to see each student's levels."]
     if len(students) <= GRID_STUDENTS * MOST_GRIDS:
         starts = range(0, len(students), GRID_STUDENTS)
         blocks = [grid_figure(cohort, students[n : n + GRID_STUDENTS]) for n in starts]
-    yield Section("Each student's results", "", (*blocks, CAUTION))
+    yield Section("Each student's results", "", tuple(blocks))
 
 
 def _section(title: str, study: Study, lesson: Lesson) -> Section:
@@ -43,7 +45,7 @@ def _section(title: str, study: Study, lesson: Lesson) -> Section:
     blocks.append(Chooser("", tuple(_panel(lesson, group) for group in lesson.groups)))
     if lesson.unsure:
         blocks.append(f"Not sure yet: {listing(map(lesson.label, lesson.unsure), MOST_NAMED)}.")
-    return Section(title, lesson.finding, tuple(blocks))
+    return Section(title, lesson.finding, (*blocks, CAUTION))
 
 
 def _panel(lesson: Lesson, group: Group) -> Panel:

@@ -40,14 +40,14 @@ from analytics.study.agreement import confirmation, confirmation_finding
 from analytics.study.results import Result
 from analytics.study.scoring import fit_finding
 from analytics.theme import heatmap
-from analytics.wording import count
+from analytics.wording import count, group_words
 
 MOST_MAPS, MOST_ROWS, MOST_LEVELS = 10, 300, 150
 _HOW_STRATEGIES = (
-    "Playlens looked for ways of playing that students keep from one level to the next. It went by "
-    "what they did, not by whether they were right, and checked that the same ways do not turn up "
-    "when attempts are shuffled between students. A student's strategy is the one that best fits "
-    "their attempts so far."
+    "Playlens looked for ways of playing that students keep from one level to the next, and "
+    "checked "
+    "that the same ways do not turn up when attempts are shuffled between students. A student's "
+    "strategy is the one that best fits their attempts so far."
 )
 
 
@@ -89,7 +89,9 @@ def report(study: Study, edition: Edition = "teacher", group: str | None = None)
         sections.append(_methods(study, group) if edition == "reviewer" else _how(study))
     if cautions := findings.cautions(study if group is None else replace(study, results=())):
         sections.insert(0, Section("Out of date", cautions[0], tuple(cautions[1:])))
-    about = f"{edition.capitalize()}'s report" + (f" for {group}" if group is not None else "")
+    about = f"{edition.capitalize()}'s report" + (
+        f" for {group_words(group)}" if group is not None else ""
+    )
     # A file can be named after a student of another class.
     return render(study.title if group is None else study.recipe.name or "Study", about, sections)
 

@@ -73,9 +73,9 @@ class Profile:
 
         def phrase(j: int) -> str:
             variable, form = self.variables[j], number_format(self.variables[j])
-            return (
-                f"“{variable.said}” ({self.rates[cluster, j]:{form}} against {self.base[j]:{form}})"
-            )
+            unit = " times" if variable.numeric and variable.kind == "count" else ""
+            own, usual = f"{self.rates[cluster, j]:{form}}{unit}", f"{self.base[j]:{form}}"
+            return f"“{variable.said}” ({own} against {usual})"
 
         more, less = self._marks(cluster)
         parts = [f"more {listing(map(phrase, more[:2]))}"] if more else []

@@ -80,7 +80,8 @@ def study_finding(study: Study) -> str:
         why = f"a level needs at least {count(study.settings.min_students, 'student')}"
     else:
         busiest = max(study.levels, key=lambda level: len(attempts.rows[level]))
-        why = f"{rest}. The most played level is {busiest}. {why_not(study, busiest).rstrip('.')}"
+        which = f"The most played is {level_words(busiest)}. " if study.levels[1:] else ""
+        why = f"{rest}. {which}{why_not(study, busiest).rstrip('.')}"
     return f"{made} Nothing is clustered: {why}. Each attempt is labelled by itself instead."
 
 

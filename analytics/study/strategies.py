@@ -11,6 +11,7 @@ from analytics.lasting.results import COPIES, RESAMPLES, Association, Model, Str
 from analytics.strategies.criteria import mean_intervals
 from analytics.strategies.played import as_played
 from analytics.strategies.profiles import Profile
+from analytics.strategies.transitions import paths
 from analytics.study.model import Study
 from analytics.study.names import STRATEGIES
 from analytics.wording import count, listing, p_text
@@ -73,8 +74,13 @@ def moves_table(study: Study, retries: bool = False) -> pd.DataFrame:
 def moves_finding(study: Study) -> str:
     table, names = moves_table(study), study.strategy_table["name"]
     table = table[table["from_strategy"] != table["to_strategy"]]
-    shares = study.strategies.fits[study.strategies.k - 1].shares[table["from_strategy"] - 1]
-    move = table.iloc[int((table["probability"] * shares).argmax())]
+    # Counted as on the map. Many may end their play on a strategy, and so make no move from it.
+    before, after = (
+        own["strategy"].to_numpy(int) for own in paths(study.cohort, by="strategy").moves
+    )
+    k = study.strategies.k
+    made = np.bincount((before - 1) * k + after - 1, minlength=k * k)
+    move = table.iloc[int(made[table.index].argmax())]
     return (
         f"The commonest move is from “{names[int(move['from_strategy'])]}” to "
         f"“{names[int(move['to_strategy'])]}”: at each new level, "

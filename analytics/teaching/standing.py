@@ -37,18 +37,24 @@ def standing(cohort: Cohort) -> pd.DataFrame:
     switches = np.flatnonzero(opening | (np.diff(strategy, prepend=-1) != 0))
     since = switches[np.searchsorted(switches, last, side="right") - 1]
 
+    levels = visit[last] - visit[since] + 1
+    # A level that the end of the lesson cut short looks like another way of playing.
+    cut_short = (levels == 1) & (since > first) & (attempts["outcome"].to_numpy()[last] == 0)
+    sure = (chance[last] >= SURE) & ~cut_short
+
     then = _last_seen(attempts, visit, first, last)
     before = attempts["so_far"].to_numpy(int)[then.clip(first)]
     earlier = np.maximum(then[:, None] - np.arange(_LOOK_BACK), first[:, None])
     was_clear = ((strategy[earlier] == before[:, None]) & (chance[earlier] >= CLEAR)).any(axis=1)
-    changed = (then >= first) & was_clear & (before != strategy[last]) & (chance[last] >= CLEAR)
+    is_clear = sure & (chance[last] >= CLEAR)
+    changed = (then >= first) & was_clear & is_clear & (before != strategy[last])
     tier = cohort.strategies["tier"].astype(float)
     rise = tier[strategy[last]].to_numpy() - tier[before].to_numpy()
     columns = {
         "strategy": strategy[last],
         "chance": chance[last],
-        "sure": chance[last] >= SURE,
-        "levels": visit[last] - visit[since] + 1,
+        "sure": sure,
+        "levels": levels,
         "before": pd.arrays.IntegerArray(before, ~changed),
         "change": np.select([~changed, rise > 0, rise < 0], ["", MOVED_ON, SLIPPED], CHANGED),
         "played": then < last if has_news(cohort) else True,

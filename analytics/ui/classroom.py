@@ -40,7 +40,7 @@ def groups(study: Study, lesson: Lesson) -> None:
     naming.finish(study)
     if lesson.unsure:
         st.subheader(f"Not sure yet: {count(len(lesson.unsure), 'student')}", anchor=False)
-        text.lines(["Their last attempts fit more than one strategy. Watch them play a level."])
+        text.lines(["Their last attempts do not settle it. Watch them play a level."])
         _names(lesson, lesson.unsure, "unsure")
 
 

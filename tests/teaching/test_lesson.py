@@ -52,6 +52,15 @@ def test_standing_worked_by_hand():
     )
 
 
+def test_a_last_level_that_was_cut_short_is_no_slip():
+    cohort = by_hand(cut="ccccccca", slid="ccccccaa")
+    unsolved = replace(cohort, attempts=cohort.attempts.assign(outcome=0.0))
+    assert standing(unsolved)[["sure", "change"]].to_numpy().tolist() == [
+        [False, ""],
+        [True, "slipped back"],
+    ]
+
+
 def test_new_classes_are_listed_under_their_true_rule_from_their_past_alone(sample):
     right = []
     for seed, reached in ((11, 25), (12, 50), (13, 80)):
