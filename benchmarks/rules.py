@@ -19,6 +19,7 @@ from analytics.study.rules import with_rule
 from benchmarks.measure import header, row
 from benchmarks.recovery import SEED
 from benchmarks.simulated import planted
+from tests.games import with_truth
 
 LEVELS = 100
 KINDS = ("0/1 at 0.9", "0/1 at 0.6", "0/1 noise", "numeric", "skewed")
@@ -66,13 +67,13 @@ def independent() -> None:
 
 
 def _scores(study: pl.Study, truth: pd.DataFrame) -> list[float]:
-    attempts = study.assignments.astype({"student": str, "level": str}).merge(truth)
+    attempts = with_truth(study, truth)
     attempts = attempts[attempts["level"].isin(study.clustered)].fillna({"cluster": 0})
     by_level = []
     for _, own in attempts.groupby("level"):
         common = (own.loc[~own["holdout"], "moves"].value_counts() > study.settings.rare).sum()
         k = own["cluster"].max()
-        kappas = [pl.kappa(own[name], own["cluster"]) for name in ("moves", "strategy")]
+        kappas = [pl.kappa(own[name], own["cluster"]) for name in ("moves", "planted")]
         by_level.append([k, common, abs(k - common), *kappas])
     same_label = (attempts["label"] == attempts["own_label"]).mean()
     return [*np.mean(by_level, axis=0), (study.clusters["trust"] == "weak").mean(), same_label]

@@ -19,6 +19,7 @@ lesson = session.memo("lesson", cohort, lambda: lesson_for(study, cohort))
 with lead:
     text.finding(lesson.finding)
 
+classroom.unlisted(whole, cohort)
 classroom.see_first(lesson)
 if changes := lesson.changes:
     st.header("Since last time" if has_news(cohort) else "Just changed", anchor=False)

@@ -6,6 +6,7 @@ from analytics.charts.strategies import sequences_figure
 from analytics.strategies.transitions import paths
 from analytics.study import Study
 from analytics.study.strategies import strategies_finding
+from analytics.teaching.lesson import why_no_strategies
 from analytics.ui import analysis, menu, session, strategies, students, text, widgets
 
 
@@ -22,7 +23,8 @@ def everyone(study: Study) -> None:
 
 st.title("Strategies")
 study = analysis.require_study()
-text.finding(strategies_finding(study))
+plain = not study.strategies.k and not menu.researching()
+text.finding(why_no_strategies(study, grouped=False) if plain else strategies_finding(study))
 views = {"Strategies": strategies.cards, "Moves": strategies.moves, "Every student": everyone}
 views = views if study.strategies.k else {}
 if session.own_class() is None and menu.researching():

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from analytics.charts.students import path_figure
-from analytics.strategies.help import CAUTION, needs_help, student_finding, student_story
+from analytics.strategies.help import CAUTION, student_finding, student_story
 from analytics.teaching.standing import standing_words
-from analytics.teaching.story import further_facts, told
+from analytics.teaching.story import further_facts, signs, told
 from analytics.ui import analysis, menu, session, students, text, widgets
 
 PER_PAGE = 15
@@ -20,8 +20,8 @@ story = student_story(cohort, study.attempts, student)
 with lead:
     now = [standing_words(cohort, student)] if study.strategies.k else []
     text.finding(" ".join([*now, student_finding(cohort, student)]))
-    for row in needs_help(own).itertuples():
-        st.warning(text.md(f"{row.signal}. {row.reason}"), icon=":material/front_hand:")
+    for sign in signs(study, own):
+        st.warning(text.md(sign), icon=":material/front_hand:")
 if study.strategies.k and (note := cohort.strategies.at[story["strategy"].iloc[-1], "note"]):
     text.lines([f"About that strategy: {note}"])
 

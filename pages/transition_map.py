@@ -54,7 +54,8 @@ with controls[4]:
 with lead:
     text.finding(findings.map_finding(walks[0]))
     if not study.clustered and by == "label" and session.own_class() is None:
-        st.info(text.md(findings.study_finding(study)))
+        plain = "No groups of alike attempts were found, so each attempt goes by its own result."
+        st.info(text.md(findings.study_finding(study) if menu.researching() else plain))
 
 columns = walks[0].columns
 first, last = map_parts.window(columns, transitions.USUAL_COLUMNS // len(walks))

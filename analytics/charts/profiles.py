@@ -87,7 +87,8 @@ def _bars(
     usual = {"type": "scatter", "mode": "markers", "x": base / scale, "marker": tick}
     low = -1.05 if (profile.rates[:, rows] < 0).any() else 0
     x_axis = axis(range=[low, 1.4], showticklabels=False, showgrid=False, fixedrange=True)
-    y_axis = named_axis([v.said for v in variables], range=[len(rows) - 0.5, -0.5], fixedrange=True)
+    names = [f"{v.said} (times)" if v.numeric and v.kind == "count" else v.said for v in variables]
+    y_axis = named_axis(names, range=[len(rows) - 0.5, -0.5], fixedrange=True)
     return [bar | shared, usual | shared, figures | shared], x_axis, y_axis
 
 

@@ -124,7 +124,8 @@ class Attempts:
     - `outcome`: 1.0 solved, 0.0 not solved, NaN unknown;
     - `start`, `duration`: seconds (since 1970 where the log has dates), NaN without a time role;
     - `events`: the number of events;
-    - `new`, once a later export was added to a study: whether the attempt came with that.
+    - `new`, once a later export was added to a study: 1 if the attempt came with that, else 0, or
+      NaN in a class that had only one export.
 
     `values` is float32, rows as in `table` and columns as in `variables`; a missing cell is NaN.
     For "correct out of n" it holds the share correct, and `trials`, of the same shape, the n.

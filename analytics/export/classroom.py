@@ -40,7 +40,7 @@ def _section(title: str, study: Study, lesson: Lesson) -> Section:
     if len(lesson.first):
         names = lesson.cohort.called(lesson.first["student"])
         blocks.append(pd.DataFrame({"See first": names, "Why": lesson.first["reason"]}))
-    blocks.append(lesson.changes)
+    blocks += [*lesson.also, lesson.changes]
     blocks.append(KEY if study.strategies.k else why_no_strategies(study, bool(lesson.groups)))
     blocks.append(Chooser("", tuple(_panel(lesson, group) for group in lesson.groups)))
     if lesson.unsure:

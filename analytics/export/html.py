@@ -26,7 +26,9 @@ _KINDS = {
 def _cell(value: Any) -> str:
     if pd.isna(value):
         return ""
-    return f"{value:.3g}" if isinstance(value, float) and abs(value) < 1000 else str(value)
+    if not isinstance(value, float):
+        return str(value)
+    return f"{round(value, 12):z.3g}" if abs(value) < 1000 else f"{value:,.1f}"
 
 
 def _figure_json(figure: go.Figure) -> str:

@@ -68,7 +68,8 @@ def _edits(study: Study) -> int:
 def methods(study: Study, with_notes: bool = True) -> list[str]:
     """Paragraphs that state what was done."""
     attempts, s = study.attempts, study.settings
-    left_out = [variable.name for variable in attempts.variables if variable.left_out]
+    used = {name for fit in study.fits.values() for name in fit.variables}
+    left_out = [v.name for v in attempts.variables if v.left_out and v.name not in used]
     data = (
         f"The log has {count(len(attempts.table), 'attempt')} by "
         f"{count(len(attempts.students), 'student')} on {count(len(study.levels), 'level')}, coded "

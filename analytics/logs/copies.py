@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from analytics.logs.column import Column, run_starts
+from analytics.logs.conditions import ACTION
 from analytics.logs.segment import sort_order
 from analytics.logs.table import Table
 from analytics.logs.times import DATED
+from analytics.recipe import Roles
 
 _SHORTEST_STRETCH = 5  # moments; a browser that asks for each page twice makes shorter ones
 _BY_CHANCE = 0.001  # a stretch is a copy if doubled clicks would make one so long this seldom
@@ -42,8 +44,13 @@ def copied_files(table: Table) -> dict[str, str]:
     return {copy: first for first, *copies in ranked for copy in copies}
 
 
-def repeated_across_files(table: Table, student: Column, time: np.ndarray) -> np.ndarray:
-    """Mark the rows that an earlier file also has, as when exports overlap."""
+def repeated_across_files(
+    table: Table, student: Column, time: np.ndarray, roles: Roles
+) -> np.ndarray:
+    """Mark the rows that an earlier file also has, as when exports overlap.
+
+    Two exports of one event may spell its time differently, or differ in a column of their own.
+    """
     copies = np.zeros(len(table), bool)
     if table.files is None or not (time > DATED).any():
         return copies
@@ -55,12 +62,24 @@ def repeated_across_files(table: Table, student: Column, time: np.ndarray) -> np
     if not shared.any():
         return copies
     rows, file, instant = rows[shared], file[shared], instant[shared]
-    cells = [table.raw(name).take(rows).tidy().codes for name in _compared(table)]
+    clocks = {table.find(name) for name in roles.time or ()}
+    of_play = {table.find(name) for _, names in roles for name in names or ()} | {ACTION}
+    cells = [instant]
+    for name in (name for name in _compared(table) if name not in clocks):
+        column = table.raw(name).take(rows).tidy()
+        if name in of_play or not _is_of_the_export(column, file):
+            cells.append(column.codes)
     again = file > pd.Series(file).groupby(cells).transform("min").to_numpy()
     # An overlap is a stretch of play. A lone repeat may be a double click, split between files.
     steps = np.diff(np.unique(instant[again]))
     copies[rows[again]] = len(steps) > 1 and (steps == 1).mean() > 0.5
     return copies
+
+
+def _is_of_the_export(column: Column, file: np.ndarray) -> bool:
+    """Whether some file lacks a column, or each has one value throughout, such as its date."""
+    lacking = not pd.Series(column.filled).groupby(file).any().all()
+    return lacking or bool((pd.Series(column.codes).groupby(file).nunique() == 1).all())
 
 
 def repeated_stretches(

@@ -10,12 +10,17 @@ from analytics.logs.profile import Profile
 from analytics.logs.table import Table
 from analytics.logs.values import MISSING, among
 
-_WORDS = r"^[^\W\d_]+([ ,.'’-]+[^\W\d_]+)*\.?$"
+_WORDS = r"^[^\W\d_]+([ ,.'’()\"-]+[^\W\d_]+)*[.)]?$"
 _SEVERAL_WORDS = r"[^\W\d_][ ,]+[^\W\d_]"
-_GIVEN = re.compile(r"\b(first|given|fore|vor|voor|pr[eé]nom|nombre|nome)")
-_FAMILY = re.compile(r"\b(last|sur|family|nach|achter|apellido|cognome|sobrenome)")
+_GIVEN = re.compile(
+    r"\b((first|given|fore|f|vor|voor|for) ?na(me?|am|vn)|pr[eé]nom|nombre|nome|first$)"
+)
+_FAMILY = re.compile(
+    r"\b((last|sur|family|l|nach|achter|etter) ?na(me?|am|vn)|apellidos?|cognome|sobrenome|last$)"
+)
+_PUPIL = re.compile(r"\b(pupil|student|child|learner)")
 _NAME = re.compile(r"name|naam|navn|namn|\bnom\b|\b(pupil|student|child|learner)s?$")
-_OTHERS = re.compile(r"parent|guardian|mother|father|teacher|contact|school|class|team|user|town")
+_OTHERS = re.compile(r"parent|guardian|carer|mother|father|teacher|contact|school|class|team|user")
 _MOSTLY, _OWN, _OWN_PART = 0.8, 0.7, 0.4
 """The share of values that must be words, and the distinct values for each student."""
 _VARIED_AMONG = 100  # students; among more, names repeat ever more often
@@ -26,20 +31,23 @@ def name_columns(roster: Table, key: Sequence[str]) -> tuple[str, ...]:
     keys, size = {roster.need(name) for name in key}, min(len(roster), _VARIED_AMONG)
     columns = [Profile(roster, name) for name in roster.names if name not in keys]
     texts = [p for p in columns if _is_words(p) and not _OTHERS.search(p.words)]
-    varied = [p for p in texts if p.distinct >= _OWN_PART * size]
+    varied = [p for p in texts if p.distinct >= _OWN_PART * size * p.filled]
     given = [p.name for p in varied if _GIVEN.search(p.words)]
-    family = [p.name for p in varied if _FAMILY.search(p.words) and p.name not in given]
-    own = [p for p in varied if p.distinct >= _OWN * size]
+    family = [p.name for p in varied if _FAMILY.search(p.words)]
+    own = [p for p in varied if p.distinct >= _OWN * size * p.filled]
     named = [p for p in own if _NAME.search(p.words) and p.name not in (*given, *family)]
-    if given and (family or named) and not any(map(_is_whole, named)):
-        return given[0], family[0] if family else named[0].name
+    named.sort(key=lambda p: not _PUPIL.search(p.words))
+    if named and _is_whole(named[0]):
+        return (named[0].name,)
+    # A plain "Name" is whichever part the other column is not.
+    rest = [p.name for p in named[:1]]
+    parts = [*(given[:1] or rest), *(family[:1] or (rest if given else []))]
     # Under any other header, only full names can be told from other words.
-    found = [p.name for p in named] or given or family or [p.name for p in own if _is_whole(p)]
-    return tuple(found[:1])
+    return tuple(parts or [p.name for p in own if p.filled > 0.5 and _is_whole(p)][:1])
 
 
 def _is_words(profile: Profile) -> bool:
-    return profile.filled > 0.5 and profile.share(_WORDS) >= _MOSTLY and not profile.prose
+    return profile.distinct > 1 and profile.share(_WORDS) >= _MOSTLY and not profile.prose
 
 
 def _is_whole(profile: Profile) -> bool:

@@ -129,6 +129,9 @@ def _student_names(joined: Assembly, roles: Proposer) -> tuple[str, ...] | None:
     rosters = [(side, rule) for rule, side in joined.sides if _describes_students(rule, roles)]
     for side, rule in rosters:
         if found := name_columns(side, rule.key):
+            joined.report.notes.append(
+                f"Students' names come from {listing(found)} in {side.name}."
+            )
             renamed = (f"{name} ({side.name})" for name in found)
             return tuple(
                 r if roles.table.has([r]) else n for n, r in zip(found, renamed, strict=True)

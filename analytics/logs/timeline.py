@@ -162,7 +162,7 @@ def _clocks(
     time = order = None
     if names := recipe.roles.time:
         time = times_of(table, names, recipe.dates, keep, report)
-        copies = repeated_across_files(table, student, time)
+        copies = repeated_across_files(table, student, time, recipe.roles)
         report.reject(table, keep, copies, "a copy of a row in another file")
         if ":" in table.raw(names[-1]).text(int(np.argmax(np.isfinite(time)))):
             time = unwrapped(time, student.codes, names[-1], report)

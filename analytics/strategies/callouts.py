@@ -140,11 +140,13 @@ def _changes(paths: Paths) -> list[Callout]:
         at, most = int(steps.mode().iloc[0]), steps.value_counts().max()
         low, high = steps.quantile([0.25, 0.75], interpolation="nearest").astype(int)
         text = f"Students changed from “{old}” to “{new}” {count(n, 'time')}"
-        if most >= max(n / 5, LEAST_STUDENTS) or low == high:
+        if most == n:
+            text += f", all at {paths.place(at)}."
+        elif most >= max(n / 5, LEAST_STUDENTS) or low == high:
             text += f", most often at {paths.place(at)} ({most:,})."
         else:
             at = int(steps.quantile(0.5, interpolation="nearest"))
-            text += f", half of those between {paths.place(low)} and {paths.place(high)}."
+            text += f", at least half of them between {paths.place(low)} and {paths.place(high)}."
         if n >= 2:
             found.append(Callout("change", at, text))
     return found

@@ -125,5 +125,7 @@ def student_finding(cohort: Cohort, student: str) -> str:
     if not solved.any():
         return f"{played} and solved none."
     at_once = (solved & ~helped & (results["tries"] == 1)).sum()
+    if at_once == solved.sum():
+        return f"{played} and solved {solved.sum():,}, each at the first try."
     aid = f" and {helped.sum():,} only with help" if helped.any() else ""
     return f"{played} and solved {solved.sum():,}: {at_once:,} at once{aid}."

@@ -91,6 +91,9 @@ class Profile:
         # Numbers say as much by being low as by being high.
         also = [j for j in less if self.variables[j].numeric]
         strongest = sorted([*more, *also], key=lambda j: -abs(self.contrast[cluster, j]))
+        # Whether an action was taken, and how often, have the same words. The stronger speaks.
+        first = {self.variables[j].said: j for j in strongest[::-1]}
+        strongest = [j for j in strongest if j in first.values()]
         marks = sorted(strongest[:most]) or less[:1]
         alike = defaultdict(list)
         for j in marks:

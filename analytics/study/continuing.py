@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from analytics.lasting.finding import Earlier
 from analytics.lasting.results import Strategies
@@ -31,13 +32,8 @@ def known_attempts(like: Study, study: Study) -> np.ndarray | None:
 
 def with_news(like: Study, study: Study, known: np.ndarray) -> Study:
     """Mark the attempts that came with the latest export, and keep each student's side."""
-    new = ~known
-    if known.all():
-        latest = attempt_keys(like.attempts, STRATEGIES)[like.attempts.table["new"].to_numpy()]
-        new = np.isin(attempt_keys(study.attempts, STRATEGIES), latest)
-    study = replace(
-        study, attempts=replace(study.attempts, table=study.attempts.table.assign(new=new))
-    )
+    table = study.attempts.table.assign(new=_news(like, study, known))
+    study = replace(study, attempts=replace(study.attempts, table=table))
     if not _same_method(like, study):
         return study
     # The earlier strategies are learned from, so none of their students may be held out now.
@@ -46,6 +42,24 @@ def with_news(like: Study, study: Study, known: np.ndarray) -> Study:
         students.isin(like.holdout) | (students.isin(study.holdout) & ~students.isin(before))
     ]
     return replace(study, holdout=tuple(sorted(held)))
+
+
+def _news(like: Study, study: Study, known: np.ndarray) -> np.ndarray:
+    """1 for an attempt since last time, 0 for an earlier one; NaN where there is no last time.
+
+    Each class has its own last time: an export in which it did not go on leaves its marks alone.
+    """
+    table, place = study.attempts.table, pd.Series(np.arange(len(known)))
+    last_known = place.where(known).groupby(table["student"], observed=True).transform("max")
+    went_on, later = place > last_known, ~(place <= last_known)
+    classes = study.attempts.students.get("group", pd.Series(dtype=str))
+    own_class = classes.reindex(table["student"]).fillna("").to_numpy()
+    # A newcomer who is on no class list yet goes with the export that brought them.
+    has_news = went_on.groupby(own_class).transform("any") | (went_on.any() & (own_class == ""))
+    keys = attempt_keys(like.attempts, STRATEGIES)
+    before = pd.Series(like.attempts.table.reindex(columns=["new"])["new"].to_numpy(float), keys)
+    kept = before.reindex(attempt_keys(study.attempts, STRATEGIES)).to_numpy()
+    return np.where(has_news, later, kept)
 
 
 def earlier_strategies(like: Study, study: Study, known: np.ndarray | None) -> Earlier | None:

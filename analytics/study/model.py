@@ -1,5 +1,6 @@
 """A study: recipe, settings, data and results together, with the tables derived from them."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -135,7 +136,9 @@ class Study:
         if self.results and not self.levels:
             kinds = (registry.analysis(result.kind).title for result in self.results)
             return self.recipe.name or listing(dict.fromkeys(kinds))
-        return self.recipe.name or (self.sources[0] if self.sources else "Study")
+        # A second file of the same name is stored as "log (2).csv", which sorts first.
+        file = re.sub(r" \(\d+\)(?=\.)", "", self.sources[0]) if self.sources else "Study"
+        return self.recipe.name or file
 
     @property
     def simulated(self) -> bool:
@@ -231,7 +234,7 @@ class Study:
             raise InputError(f"The study has no strategy {strategy}.")
         taken = (*self.strategy_table["name"].drop(strategy), SKIPPED, STOPPED)
         if name and name.strip() in taken:
-            raise InputError(f"The map already has a band called “{name}”. Pick another name.")
+            raise InputError(f"The name “{name}” is already in use. Pick another name.")
         old, inside = self.strategies.strategies[strategy - 1], self.strategy_labels == strategy - 1
         words = {"name": _given(name, old.name), "note": _given(note, old.note)}
         return Name.of(STRATEGIES, attempt_keys(self.attempts, STRATEGIES), inside, **words)

@@ -1,6 +1,7 @@
 """Finding students' ids and names within any text of a study: an action, a level, a note."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
@@ -21,15 +22,21 @@ _OWN_COLUMN = re.compile(r"[a-z_]+")
 _SHORTEST_NAME = 2
 
 
+def _plain(word: str) -> str:
+    """Without case and accents, which people leave out when they type a name."""
+    letters = unicodedata.normalize("NFKD", word.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
 def _words(text: str) -> Words:
-    return tuple(word.casefold() for word in _WORD.findall(text))
+    return tuple(map(_plain, _WORD.findall(text)))
 
 
 class Scrubber:
     """Replaces ids and names as whole words, in any case. Different texts stay different.
 
-    `codes` is by id, and `names` pairs an id with a name. `draw` gives a code for a name that
-    several students share.
+    `codes` is by id, and `names` pairs an id with a name. `draw` gives a code for a part of a
+    name, and for a name that several students share.
     """
 
     def __init__(
@@ -40,7 +47,8 @@ class Scrubber:
             whole = _words(name)
             parts = ((w,) for w in whole if w.isalpha() and len(w) >= _SHORTEST_NAME)
             for words in {whole, *parts}:
-                shared = self._codes.get(words, codes[student]) != codes[student]
+                # A part may be a common word, and its student's code there would give it away.
+                shared = words != whole or self._codes.get(words, codes[student]) != codes[student]
                 self._codes[words] = draw(" ".join(words)) if shared else codes[student]
         self._codes |= {_words(student): code for student, code in codes.items()}
         self._lengths = sorted({len(words) for words in self._codes} - {0}, reverse=True)
@@ -58,7 +66,7 @@ class Scrubber:
 
     def _replaced(self, text: str) -> str:
         found = list(_WORD.finditer(text))
-        words, parts, done, at = tuple(word[0].casefold() for word in found), [], 0, 0
+        words, parts, done, at = tuple(_plain(word[0]) for word in found), [], 0, 0
         while at < len(found):
             start = found[at].start()
             runs = (words[at : at + n] for n in self._lengths if at + n <= len(words))

@@ -49,7 +49,9 @@ def strategy_facts(study: Study, strategy: int) -> list[str]:
         f"{count(row['students'], 'student')}"
     )
     if not np.isnan(row["solved"]):
-        size += f"; {row['solved']:.0%} solved ({row['low']:.0%} to {row['high']:.0%})"
+        outcomes = study.attempts.table["outcome"][study.strategy_labels == strategy - 1]
+        some = f"of the {outcomes.count():,} with a known result, " if outcomes.hasnans else ""
+        size += f"; {some}{row['solved']:.0%} solved ({row['low']:.0%} to {row['high']:.0%})"
     if row["expected_stay"] > len(study.levels) * 2:
         return [f"{size}.", "Students who reach it nearly always keep it."]
     return [f"{size}.", f"Students keep it for {row['expected_stay']:.1f} levels on average."]

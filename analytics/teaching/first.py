@@ -4,7 +4,7 @@ import pandas as pd
 
 from analytics.strategies.cohort import Cohort
 from analytics.strategies.help import SIGNALS
-from analytics.teaching.standing import SLIPPED, when_words
+from analytics.teaching.standing import SLIPPED, tiers, when_words
 from analytics.wording import count, level_words
 
 ONE_IN, MOST = 5, 6
@@ -30,8 +30,8 @@ def concerns(cohort: Cohort, flagged: pd.DataFrame, now: pd.DataFrame) -> pd.Dat
     """Each student's signs of difficulty, from `needs_help` and `standing`: a row for each."""
     parts = [flagged]
     if len(now):
-        names, tiers = cohort.strategies["name"], cohort.strategies["tier"].astype(float)
-        alone = (tiers == 1) & ((tiers == 1).sum() == 1)
+        names, tier = cohort.strategies["name"], tiers(cohort)
+        alone = (tier == 1) & ((tier == 1).sum() == 1)
         slipped = now[now["change"] == SLIPPED]
         reasons = [
             f"Went back from “{names[row.before]}” to “{names[row.strategy]}” {when_words(cohort)}."
@@ -71,8 +71,8 @@ def class_lines(signs: pd.DataFrame, size: int) -> list[str]:
     return lines
 
 
-def see_first(signs: pd.DataFrame, size: int) -> tuple[pd.DataFrame, int]:
-    """The most urgent students with their reasons, and how many more have such a sign."""
+def see_first(signs: pd.DataFrame, size: int) -> tuple[pd.DataFrame, list[str]]:
+    """The most urgent students with their reasons, and the others who have such a sign."""
     own = signs[signs["signal"].isin(set(_URGENCY) - set(shared_signals(signs, size)))]
     own = own.assign(urgency=own["signal"].map(_URGENCY.index).astype(int))
     by_student = own.sort_values("urgency", kind="stable").groupby("student", sort=False)
@@ -81,4 +81,4 @@ def see_first(signs: pd.DataFrame, size: int) -> tuple[pd.DataFrame, int]:
     )
     ranked = found.sort_values(["signs", "urgency"], ascending=[False, True], kind="stable")
     most = min(size // ONE_IN, MOST)
-    return ranked[["reason"]][:most].reset_index(), max(len(ranked) - most, 0)
+    return ranked[["reason"]][:most].reset_index(), ranked.index[most:].tolist()

@@ -90,7 +90,7 @@ def by_unsolved_level(study: Study, cohort: Cohort) -> list[Group]:
     while len(left) and len(groups) < _MOST_LEVELS:
         level = str(left["level"].value_counts(sort=False).idxmax())
         students = left.loc[left["level"] == level, "student"].tolist()
-        title = f"Have not solved {level_words(level)}"
+        title = f"Go over {level_words(level)}"
         talk = _tries(study, cohort, level, students)
         groups.append(Group(title, tuple(cohort.by_name(students)), level=level, talk=talk))
         left = left[~left["student"].isin(students)]

@@ -1,5 +1,6 @@
 """Everything that the Class page and the teacher's report say about one class."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -21,7 +22,7 @@ KEY = "The number after a name is how many levels the student has used that stra
 class Lesson:
     """`now` is the class's `standing`, and empty where no strategy lasts.
 
-    `first` has the students to see first, with a `reason`; `others` more have a sign like theirs.
+    `first` has the students to see first, with a `reason`; the `others` have a sign like theirs.
     `flagged` is `needs_help`, and `shared` has a sentence for each difficulty that most have.
     """
 
@@ -29,7 +30,7 @@ class Lesson:
     now: pd.DataFrame
     flagged: pd.DataFrame
     first: pd.DataFrame
-    others: int
+    others: list[str]
     shared: list[str]
     groups: list[Group]
 
@@ -62,7 +63,7 @@ class Lesson:
                 said.append(f"{sign} {move}: {self._named(own.index)}.")
         if has_news(self.cohort):
             played = self.cohort.attempts.groupby("student", observed=True)["new"]
-            absent, fresh = ~played.any(), played.all()
+            absent, fresh = played.max() == 0, played.min() == 1
             said += _results_since(self.cohort) if self.now.empty else []
             for words, marks in (("New", fresh), ("Did not play", absent)):
                 if marks.any():
@@ -83,7 +84,16 @@ class Lesson:
             return f"{name} (perhaps “{self.cohort.strategies.at[row['strategy'], 'name']}”)"
         return f"{name} ({row['levels']:,}) {_SIGNS.get(row['change'], '')}".strip()
 
-    def _named(self, students: pd.Index) -> str:
+    @property
+    def also(self) -> list[str]:
+        """Who else has a sign like those to see first."""
+        return (
+            [f"Then, with fewer or milder signs: {self._named(self.others)}."]
+            if self.others
+            else []
+        )
+
+    def _named(self, students: Iterable[str]) -> str:
         return listing(self.cohort.called(self.cohort.by_name(students)), MOST_NAMED)
 
 
@@ -123,8 +133,8 @@ def _results_since(cohort: Cohort) -> list[str]:
     if len(solved) < 2:
         return []
     return [
-        f"Since last time, {solved[True]:.0%} of new levels were solved at the first try, against "
-        f"{solved[False]:.0%} before. The levels may differ in how hard they are."
+        f"Since last time, {solved[1.0]:.0%} of new levels were solved at the first try, against "
+        f"{solved[0.0]:.0%} before. The levels may differ in how hard they are."
     ]
 
 
@@ -136,4 +146,5 @@ def why_no_strategies(study: Study, grouped: bool) -> str:
             "No strategy lasts across levels: how a student plays one level says little about how "
             "they play the next."
         )
-    return f"{why} So these groups go by the levels that are still unsolved." if grouped else why
+    by_level = " So each student is in one group, by a level that they have lately left unsolved."
+    return why + by_level if grouped else why

@@ -15,8 +15,13 @@ _LOOK_BACK = 8  # attempts, among which the earlier strategy must once have been
 
 
 def has_news(cohort: Cohort) -> bool:
-    """Whether a later export has been added to the study."""
-    return "new" in cohort.attempts
+    """Whether a later export has been added for some of these students."""
+    return "new" in cohort.attempts and bool(cohort.attempts["new"].notna().any())
+
+
+def tiers(cohort: Cohort) -> pd.Series:
+    """Each strategy's tier of success. One that may be chance is no step up or down."""
+    return cohort.strategies["tier"].astype(float).where(cohort.strategies["trust"] != "weak")
 
 
 def standing(cohort: Cohort) -> pd.DataFrame:
@@ -48,7 +53,7 @@ def standing(cohort: Cohort) -> pd.DataFrame:
     was_clear = ((strategy[earlier] == before[:, None]) & (chance[earlier] >= CLEAR)).any(axis=1)
     is_clear = sure & (chance[last] >= CLEAR)
     changed = (then >= first) & was_clear & is_clear & (before != strategy[last])
-    tier = cohort.strategies["tier"].astype(float)
+    tier = tiers(cohort)
     rise = tier[strategy[last]].to_numpy() - tier[before].to_numpy()
     columns = {
         "strategy": strategy[last],
@@ -57,7 +62,7 @@ def standing(cohort: Cohort) -> pd.DataFrame:
         "levels": levels,
         "before": pd.arrays.IntegerArray(before, ~changed),
         "change": np.select([~changed, rise > 0, rise < 0], ["", MOVED_ON, SLIPPED], CHANGED),
-        "played": then < last if has_news(cohort) else True,
+        "played": then < last,
     }
     return pd.DataFrame(columns, pd.Index(attempts["student"].iloc[last], "str", name="student"))
 
@@ -66,12 +71,14 @@ def _last_seen(
     attempts: pd.DataFrame, visit: np.ndarray, first: np.ndarray, last: np.ndarray
 ) -> np.ndarray:
     """The row of each student's last attempt before the recent ones; under `first` if none."""
-    if "new" in attempts:
-        old = np.where(attempts["new"].to_numpy(), -1, np.arange(len(attempts)))
-        return np.maximum.reduceat(old, first)
     played = visit[last] - visit[first] + 1
     recent = (played * _RECENT_SHARE).astype(int).clip(*_RECENT_LEVELS)
-    return np.searchsorted(visit, visit[last] - recent, side="right") - 1
+    lately = np.searchsorted(visit, visit[last] - recent, side="right") - 1
+    if "new" not in attempts:
+        return lately
+    new = attempts["new"].to_numpy(float)
+    old = np.maximum.reduceat(np.where(new == 1, -1, np.arange(len(new))), first)
+    return np.where(np.isnan(new[last]), lately, old)
 
 
 def when_words(cohort: Cohort) -> str:
@@ -80,11 +87,12 @@ def when_words(cohort: Cohort) -> str:
 
 def standing_words(cohort: Cohort, student: str) -> str:
     """One student's place, in a sentence or two."""
-    row, names = standing(cohort.only([student])).iloc[0], cohort.strategies["name"]
+    own = cohort.only([student])
+    row, names = standing(own).iloc[0], cohort.strategies["name"]
     name, now = cohort.names[student], names[row["strategy"]]
     if not row["sure"]:
         return f"It is too early to be sure, but {name} seems to be using “{now}”."
     said = f"{name} now uses “{now}”, and has for {count(row['levels'], 'level')}."
     if row["change"]:
-        said += f" They {row['change']} from “{names[row['before']]}” {when_words(cohort)}."
+        said += f" They {row['change']} from “{names[row['before']]}” {when_words(own)}."
     return said

@@ -4,8 +4,10 @@ import pandas as pd
 
 from analytics import registry
 from analytics.strategies.cohort import Cohort
+from analytics.strategies.help import needs_help
 from analytics.study import Study
-from analytics.teaching.standing import SURE
+from analytics.teaching.first import concerns
+from analytics.teaching.standing import SURE, standing
 
 
 def told(cohort: Cohort, story: pd.DataFrame, with_clusters: bool = False) -> pd.DataFrame:
@@ -21,6 +23,14 @@ def told(cohort: Cohort, story: pd.DataFrame, with_clusters: bool = False) -> pd
         odd = story["misfit"].map({True: " (unlike the rest)", False: ""})
         columns["Played like"] = (story["cluster_name"].astype("str") + odd).fillna("")
     return pd.DataFrame(columns)
+
+
+def signs(study: Study, own: Cohort) -> list[str]:
+    """Every sign of difficulty that one student has, as the Class page counts them."""
+    now = standing(own) if study.strategies.k else pd.DataFrame()
+    return [
+        f"{row.signal}. {row.reason}" for row in concerns(own, needs_help(own), now).itertuples()
+    ]
 
 
 def further_facts(study: Study, student: str) -> dict[str, list[str]]:

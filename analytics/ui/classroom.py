@@ -6,6 +6,7 @@ import streamlit as st
 
 from analytics.charts.profiles import profile_figure
 from analytics.charts.students import grid_figure
+from analytics.strategies.cohort import Cohort
 from analytics.study import Study, strategies
 from analytics.teaching import Lesson
 from analytics.teaching.groups import MOST_TO_SPLIT, Group
@@ -17,7 +18,7 @@ PER_PAGE, MOST_NAMED = 30, 120
 
 
 def see_first(lesson: Lesson) -> None:
-    if lesson.first.empty and not lesson.shared:
+    if lesson.first.empty and not lesson.shared and not lesson.others:
         return
     st.header("See first", anchor=False)
     text.lines(f"The whole class: {line}" for line in lesson.shared)
@@ -27,9 +28,7 @@ def see_first(lesson: Lesson) -> None:
             students.link(student, lesson.cohort.names[student], "first", width="stretch")
         with why:
             text.lines([reason])
-    if lesson.others:
-        more = count(lesson.others, "more student has", "more students have")
-        text.lines([f"{more} one of these signs. Each student's own page says so."], quiet=True)
+    text.lines(lesson.also, quiet=True)
 
 
 def groups(study: Study, lesson: Lesson) -> None:
@@ -47,7 +46,8 @@ def groups(study: Study, lesson: Lesson) -> None:
 def _group(study: Study, lesson: Lesson, group: Group, number: int) -> None:
     colour = strategy_colour(group.strategy) if group.strategy else GREY
     text.heading(group.title, colour, count(len(group.students), "student"))
-    text.lines([group.note] * bool(group.note))
+    weak = group.strategy and lesson.cohort.strategies.at[group.strategy, "trust"] == "weak"
+    text.lines(filter(None, [group.note, "This strategy may be chance." if weak else ""]))
     for place, table in enumerate(group.tables, 1):
         _names(lesson, table, f"{number}:{place}", f"Group {place}:" * (len(group.tables) > 1))
     if group.talk:
@@ -98,13 +98,19 @@ def own_results(lesson: Lesson) -> None:
 
 
 def take_in_new_files() -> None:
-    """Analyze again at once if files were added since this page was last drawn."""
-    now, study = set(session.uploads()), session.study()
-    before = st.session_state.get("class files", now)
-    st.session_state["class files"] = now
-    if before and now - before and study and study.stale():
-        analysis.run("Take in the new files")
+    """Analyze again at once if the study's last step was this browser's upload."""
+    latest, added = session.version(), st.session_state.pop("uploaded in", None)
+    study = session.study()
+    if latest and latest.record.id == added and study and study.stale() and latest.record.analyzed:
+        session.callback(analysis.run)("Take in the new files")
         st.rerun()  # the menu's Undo was drawn before
+
+
+def unlisted(whole: Cohort, shown: Cohort) -> None:
+    """Say who played but is in no class, and so is missing from the one that is shown."""
+    if shown is not whole and whole.groups and len(own := whole.students.query("group.isna()")):
+        names = listing(whole.called(whole.by_name(own.index)))
+        st.info(text.md(f"Played, but on no class list: {names}. Choose Everyone to see them."))
 
 
 def next_export(study: Study) -> None:

@@ -67,5 +67,6 @@ def strategy(study: Study, number: int) -> None:
     form = st.form(f"name:{number}", border=False)
     name = form.text_input("Name", own.name, max_chars=80, placeholder=row["name"])
     note = form.text_area("Note for teachers", own.note, max_chars=1000, placeholder=row["note"])
+    form.caption("The teachers of all classes see this, so name no student in it.")
     if form.form_submit_button("Save"):
         _save(study.strategy_name, number, name, note)

@@ -21,6 +21,7 @@ def class_picker(whole: Cohort) -> Cohort:
     usual = next((e for e, (column, _) in _entries(whole).items() if column == "group"), EVERYONE)
     if not _entries(whole):
         return whole
+    usual = usual if whole.groups[1:] else EVERYONE
     return group_cohort(whole, group_picker(whole, default=usual))
 
 

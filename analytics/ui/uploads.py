@@ -12,6 +12,7 @@ from analytics.recipe import Recipe
 from analytics.ui import session, text, widgets
 from analytics.wording import count, listing
 from analytics.workspace import LOG, Version, admitting
+from analytics.workspace.folder import Change
 
 MOST_LISTED = 12
 
@@ -98,12 +99,15 @@ def _ask(arrival: _Arrival) -> None:
         st.warning(text.md(f"Nothing was added yet. {arrival.doubt}"))
         answers = {"Start a new study with it": _start_anew, "Add it all the same": _add}
     elif same:
-        st.info(text.md(f"The study had a {same} already. Both files are kept, and both are read."))
-        answers = {}
+        kept = (
+            "Both files are kept, and both are read. Replacing drops what only the earlier one has."
+        )
+        st.info(text.md(f"The study already had {same}. {kept}"))
+        answers = {"Keep both": _dismiss}
     else:
         return
     answers |= {"Replace the earlier file": _replace} if same else {}
-    answers["Discard it" if arrival.doubt else "Keep both"] = _dismiss
+    answers |= {"Discard it": _dismiss} if arrival.doubt else {}
     with st.container(horizontal=True):
         for label, answer in answers.items():
             widgets.action(label, answer, arrival, key=f"{label}:{arrival.area}")
@@ -119,9 +123,15 @@ def _with(version: Version, area: str, paths: Sequence[Path]) -> Version:
     return reduce(lambda latest, path: latest.with_upload(area, path), paths, version)
 
 
+def _upload(did: str, change: Change) -> None:
+    """Make an edit, and note its version, so that Class can tell a new upload from a Redo."""
+    session.edit(did, change)
+    st.session_state["uploaded in"] = session.own_workspace().head.record.id
+
+
 def _add(arrival: _Arrival) -> None:
     did = f"Add {listing((path.name for path in arrival.names), 2)}"
-    session.edit(did, lambda latest: _with(latest, arrival.area, list(arrival.names)))
+    _upload(did, lambda latest: _with(latest, arrival.area, list(arrival.names)))
     _dismiss(arrival)
 
 
@@ -135,7 +145,7 @@ def _replace(arrival: _Arrival) -> None:
         gone = {*old, *arrival.names} - set(new)
         return reduce(lambda v, path: v.without_upload(area, path), gone, _with(latest, area, new))
 
-    session.edit(f"Replace {listing((path.name for path in old), 2)}", swap)
+    _upload(f"Replace {listing((path.name for path in old), 2)}", swap)
     _dismiss(arrival)
 
 

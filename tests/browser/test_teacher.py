@@ -27,7 +27,8 @@ def test_from_two_files_to_named_groups_and_on_to_next_week(visit, tmp_path):
         moves = [line for line in app.text.splitlines() if line.startswith(("↑", "↓"))]
         assert set(re.findall(r"Pupil \w\w", " ".join(moves))) == played.named(played.movers)
         assert all(title.strip() in app.text for title in titles)
-        app.click("Undo: Take in the new files").shows("out of date")
+        app.click("Undo: Take in the new files").shows("out of date").click("Undo: Add week 2.csv")
+        app.click("Redo: Add week 2.csv").click("Redo: Take in the new files").shows("Since last")
 
         app.go("Tune")
         assert "Tune" in visit(server.link).menu

@@ -142,7 +142,7 @@ def test_the_user_sets_k_and_a_name_waits_for_its_strategy(study, tmp_path):
     for text in (pl.report(back), pl.study_tables(back)["strategies"].to_csv()):
         assert "Dabblers" in text
         assert "Ask what they expect." in text
-    with pytest.raises(pl.InputError, match="already has a band"):
+    with pytest.raises(pl.InputError, match="already in use"):
         named.rename_strategy(2, "Dabblers")
 
 

@@ -31,6 +31,12 @@ def read(folder, log=LOG, recipe=None, **tables):
         ({"Surname": FAMILY, "First name": GIVEN}, WHOLE),
         ({"Nom": FAMILY, "Prénom": GIVEN}, WHOLE),
         ({"Parent name": FAMILY, "Pupil": GIVEN}, GIVEN),
+        ({"Name": GIVEN, "First language": FAMILY}, GIVEN),
+        ({"Aunt name": FAMILY, "Pupil": GIVEN}, GIVEN),
+        ({"Surname": FAMILY, "Name": GIVEN}, WHOLE),
+        ({"lname": FAMILY, "fname": GIVEN}, WHOLE),
+        ({"Name": (nicked := [f"{n} (Bo) Ek" for n in GIVEN])}, nicked),
+        ({"Name": GIVEN[:4] + [""] * 8}, GIVEN[:4]),
         ({"c1": ["Left", "Right"] * 6, "c2": WHOLE}, WHOLE),
         ({"Teacher name": ["Teacher A"] * 12, "Email": [f"{n}@example.org" for n in GIVEN]}, None),
         ({"Remark": [f"needs more {n}" for n in GIVEN]}, None),
@@ -38,7 +44,7 @@ def read(folder, log=LOG, recipe=None, **tables):
 )
 def test_the_names_of_a_roster(tmp_path, columns, names):
     students = read(tmp_path, roster=pd.DataFrame({"Student ID": IDS, **columns})).students
-    assert (students["name"].tolist() if "name" in students else None) == names
+    assert (students["name"].dropna().tolist() if "name" in students else None) == names
 
 
 def test_a_recipe_can_turn_names_off_and_a_table_of_levels_has_none(tmp_path):

@@ -24,7 +24,9 @@ def by_hand(**paths):
     number = letters.str.lower().map({"a": 1, "b": 2, "c": 3})
     chance = letters.str.islower().map({True: 0.99, False: 0.6})
     attempts = study.cohort.attempts.assign(strategy=number, so_far=number, strategy_p=chance)
-    table = pd.DataFrame({"name": list("ABC"), "rank": [1, 2, 3], "tier": [1, 2, 2]}, [1, 2, 3])
+    table = pd.DataFrame(
+        {"name": list("ABC"), "rank": [1, 2, 3], "tier": [1, 2, 2], "trust": "solid"}, [1, 2, 3]
+    )
     return replace(study.cohort, attempts=attempts, strategies=table)
 
 

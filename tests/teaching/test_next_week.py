@@ -79,12 +79,18 @@ def test_who_is_new_and_who_did_not_play(weeks):
     ]
 
 
-def test_a_longer_export_beside_the_first_counts_no_attempt_twice(weeks, tmp_path):
+@pytest.mark.parametrize(
+    "change",
+    [{}, {"Device": "tablet"}, {"Time": lambda log: log["Time"].str.replace(" ", "T")}],
+    ids=["alike", "another column", "another spelling"],
+)
+def test_a_longer_export_beside_the_first_counts_no_attempt_twice(weeks, tmp_path, change):
     played, first, second = weeks
     played.weeks[0].to_csv(tmp_path / "a.csv", index=False)
-    pd.concat(played.weeks).to_csv(tmp_path / "b.csv", index=False)
+    pd.concat(played.weeks).assign(**change).to_csv(tmp_path / "b.csv", index=False)
     log = pl.read_log([tmp_path / "a.csv", tmp_path / "b.csv"], first.recipe)
     pd.testing.assert_frame_equal(pl.analyze(log, like=first).assignments, second.assignments)
+    assert len(log.events) == sum(map(len, played.weeks))
 
 
 def test_no_student_who_was_learned_from_is_held_out_later():
@@ -101,3 +107,18 @@ def test_another_class_is_no_next_week(weeks):
     study = pl.analyze(pl.read_log(other, first.recipe), like=first)
     assert not study.strategies.carried
     assert "new" not in study.cohort.attempts
+
+
+def test_another_classs_export_leaves_this_ones_news_alone(weeks):
+    played, _, second = weeks
+    other = two_weeks(3).weeks[0].assign(**{"Student ID": lambda log: "x" + log["Student ID"]})
+    third = pl.analyze(pl.read_log(pd.concat([*played.weeks, other]), second.recipe), like=second)
+    now = standing(third.cohort)
+    assert now["played"].all()
+    assert set(now.index[now["change"] != ""]) & set(played.ways.index) == played.movers
+
+
+def test_an_earlier_week_is_no_news(weeks):
+    played = weeks[0]
+    study = both_weeks(played, pl.analyze(pl.read_log(played.weeks[1]), **QUICK))
+    assert "last time" not in lesson_for(study, study.cohort).finding

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from analytics.coding import Attempts
+from analytics.coding.attempts import FOR_STRATEGIES
 from analytics.coding.coder import NOT_PICKED
 from analytics.coding.rates import rates
 from analytics.recipe import DEFAULT_LABELS, Picks, Recipe
@@ -28,8 +29,13 @@ def variables_finding(attempts: Attempts) -> str:
     if not attempts.variables:
         return "There are no variables yet. Build one, or choose the action on the Log page."
     sentence = f"Each attempt is described by {count(len(attempts.variables), 'variable')}"
-    rest = len(attempts.variables) - offered
+    spare = sum(variable.left_out == FOR_STRATEGIES for variable in attempts.variables)
+    rest = len(attempts.variables) - offered - spare
     sentence += f", of which {count(rest, 'is', 'are')} left out of clustering." if rest else "."
+    if spare:
+        sentence += (
+            f" {count(spare, 'is', 'are')} for strategies, and for levels with too few others."
+        )
     if any(variable.numeric and not variable.left_out for variable in attempts.variables):
         sentence += " Numbers are scaled, and ROCK is off for them: it compares sets of 0/1 values."
     return sentence
