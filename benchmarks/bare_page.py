@@ -13,8 +13,7 @@ def figures() -> dict[int, list]:
     study = pl.open_study(os.environ["BARE_STUDY"])
     fit = study.fits[next(iter(study.clustered))]
     ks = sorted({solution.k for solution in fit.solutions})
-    names = study.settings.algorithms
-    return {k: [tuning.dbi_figure(fit, k, {}), tuning.kappa_figure(fit, k, names)] for k in ks}
+    return {k: [tuning.dbi_figure(fit, k, {}), tuning.kappa_figure(fit, k)] for k in ks}
 
 
 def tune() -> None:

@@ -20,6 +20,7 @@ from benchmarks.measure import header, row, timed
 
 STARTS, TRIALS = 10, 5
 PANELS = [(60, 8, 3), (400, 10, 4), (2000, 12, 5)]  # students, turns, states
+MOST_FOR_R = 400  # students; depmixS4 takes minutes even on these
 ITEMS, CATEGORIES = 5, 12
 
 
@@ -59,6 +60,8 @@ def main() -> None:
             "numeric": rng.normal(rng.normal(size=(k, ITEMS))[states]),
             "categorical": (rng.random((len(states), 1)) > choices).sum(axis=1, keepdims=True),
         }
+        if students > MOST_FOR_R:
+            del data["binary"]
         for kind, X in data.items():
             model = pl.LatentTransitions(k, kind, prior=False)
             arguments = (X, lengths, TRIALS if kind == "binary" else None)

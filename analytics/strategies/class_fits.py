@@ -1,7 +1,7 @@
 """What a paper reports about one level's latent classes."""
 
 import numpy as np
-from scipy.special import entr, logsumexp, softmax
+from scipy.special import entr, softmax
 
 from analytics.clustering.latent_search import log_joint
 from analytics.strategies.families import items
@@ -30,7 +30,7 @@ def class_fits(fit: LevelFit, data: LevelData, holdout: np.ndarray) -> tuple[Cla
     found = []
     for model in (one, *models):
         joint, k = log_joint(model, answers), len(model["shares"])
-        each = logsumexp(joint, axis=1)
+        each = np.logaddexp.reduce(joint, axis=1)
         doubt = entr(np.exp(joint[training] - each[training, None])).sum()
         entropy = 1 - doubt / (training.sum() * np.log(k)) if k > 1 else np.nan
         held_out = each[held].mean() if held.any() else np.nan

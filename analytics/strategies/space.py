@@ -24,6 +24,7 @@ class Space:
     rows: np.ndarray
     trials: np.ndarray | None
     weights: np.ndarray
+    part_of: "tuple[Space, np.ndarray] | None" = None
 
     @classmethod
     def training(cls, fit: LevelFit) -> "Space":
@@ -34,7 +35,7 @@ class Space:
 
     def take(self, index: np.ndarray, weights: np.ndarray) -> "Space":
         trials = None if self.trials is None else self.trials[index]
-        return Space(self.fit, self.rows[index], trials, weights)
+        return Space(self.fit, self.rows[index], trials, weights, (self, index))
 
     @cached_property
     def filled(self) -> Patterns:
@@ -47,6 +48,9 @@ class Space:
 
     @cached_property
     def _answered(self) -> Patterns:
+        # Each resample of a level would else work out the same answers again.
+        if self.part_of and (known := self.part_of[0]._answered.answers) is not None:
+            return replace(self.filled, answers=known[self.part_of[1]])
         return replace(self.filled, answers=self._answers(self.rows, self.trials))
 
     def _answers(self, rows: np.ndarray, trials: np.ndarray | None) -> np.ndarray:
