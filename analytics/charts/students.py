@@ -21,7 +21,8 @@ from analytics.theme import (
 )
 from analytics.wording import count, level_words
 
-_DIP = 0.28
+MOST_LEVELS = 200  # more would be under four pixels each
+_DIP = 0.28  # of a band
 RESULTS = (
     ("Solved at once", "square", faded(TONES["good"][0], 0.55)),
     ("Solved after more tries", "circle", TONES["mixed"][0]),
@@ -34,6 +35,15 @@ RESULTS = (
 def grid_figure(cohort: Cohort, students: Sequence[str]) -> go.Figure:
     """Students x levels. A mark's `customdata` is its student's position in `students`."""
     results, names = level_results(cohort.only(students)), cohort.names[list(students)].to_dict()
+    played = np.unique(results["level"].cat.codes)
+    results = results[
+        results["level"].cat.codes >= played[-MOST_LEVELS:].min(initial=len(cohort.levels))
+    ]
+    title = (
+        f"The last {MOST_LEVELS} of {len(played):,} levels"
+        if len(played) > MOST_LEVELS
+        else "Level"
+    )
     solved = results["solved"]
     cases = [solved.isna(), solved == 0, results["helped"], results["tries"] > 1]
     kind = np.select(cases, [4, 3, 2, 1], 0)
@@ -65,7 +75,7 @@ def grid_figure(cohort: Cohort, students: Sequence[str]) -> go.Figure:
     return figure(
         traces,
         130 + 18 * len(students),
-        xaxis=named_axis(list(levels.cat.categories), "Level", 16, range=[-1, width]),
+        xaxis=named_axis(list(levels.cat.categories), title, 16, range=[-1, width]),
         yaxis=named_axis(list(names.values()), most=100, range=[len(students) - 0.3, -0.7]),
         legend={"orientation": "h", "y": 1, "yanchor": "bottom", "itemsizing": "constant"},
         showlegend=True,

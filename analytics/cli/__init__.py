@@ -1,6 +1,7 @@
 """The `playlens` command. Commands parse, call and print; each imports what it needs when run."""
 
 import argparse
+import gc
 import glob
 import io
 import os
@@ -15,6 +16,8 @@ from analytics.errors import InputError
 
 COMMANDS = (logs, analyze, studies, further, simulate)
 """Modules whose `register(commands)` adds subcommands, each with a `run` default."""
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+"""Imports and a study's records all stay alive, so searching them for garbage only costs time."""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -56,6 +59,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Piped on Windows, output is in a code page that lacks many letters.
         sys.stdout.reconfigure(errors="replace")
+    if argv is None and words[0] != "serve":
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         arguments = parser().parse_args(words)
         _expand_wildcards(arguments)

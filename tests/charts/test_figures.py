@@ -39,3 +39,9 @@ def test_every_figure_is_valid_and_has_data(sample):
 def test_a_level_like_10_1_is_never_a_date(small):
     axis = study_figures(small)["map"]().layout.xaxis
     assert (axis.type, tuple(axis.ticktext)) == ("linear", ("1-1", "1-2", "1-10"))
+
+
+def test_the_grid_of_a_very_long_game_shows_its_last_levels(small, monkeypatch):
+    monkeypatch.setattr(students, "MOST_LEVELS", 2)
+    axis = students.grid_figure(small.cohort, ["s000", "s001"]).layout.xaxis
+    assert (list(axis.ticktext), axis.title.text) == (["1-2", "1-10"], "The last 2 of 3 levels")
