@@ -110,6 +110,11 @@ def _ones(values: Any) -> list[int]:
     return [values.shape[0], int(values.sum(axis=0).astype(np.int64).sum())]
 
 
+def _actions(attempts: Any) -> Any:
+    """The variables that the peer makes too. Those for strategies are coded as well, and timed."""
+    return attempts.values[:, [j for j, v in enumerate(attempts.variables) if not v.left_out]]
+
+
 def _normalized(path: Path) -> pd.DataFrame:
     with path.open() as file:
         return pd.json_normalize([json.loads(line) for line in file])
@@ -122,7 +127,7 @@ def measure(part: str, tool: str, path: Path) -> dict[str, Any]:
         from analytics.logs import read_log
     files = sorted(path.iterdir()) if path.is_dir() else []
     work = {
-        ("large", "playlens"): lambda: _ones(code(read_log(path)).values),
+        ("large", "playlens"): lambda: _ones(_actions(code(read_log(path)))),
         ("large", "pandas"): lambda: _ones(_crosstab(path)),
         ("large", "pandas, 4 columns"): lambda: _ones(_crosstab(path, usecols=[*UNITS, "action"])),
         ("files", "playlens"): lambda: len(read_log(files).events),
