@@ -3,8 +3,8 @@ from .analysis import force as force
 from .analysis import override as override
 from .analysis import with_strategies as with_strategies
 from .archive import open_study as open_study
+from .frozen import score as score
 from .model import Override as Override
 from .model import Study as Study
 from .privacy import with_codes as with_codes
 from .scoring import cohort_fit as cohort_fit
-from .frozen import score as score
