@@ -80,7 +80,7 @@ def test_two_browsers_do_not_mix_their_logs(visit, server, tmp_path):
     for app in apps.values():
         app.page.get_by_role("button", name="Analyze").first.click()
     for (name, app), students in zip(apps.items(), (90, 70), strict=True):
-        app.go("Transition map").shows(f"of {students} students")
+        app.shows("Each student's results").go("Transition map").shows(f"of {students} students")
         tables = zipfile.ZipFile(io.BytesIO(app.go("Export").download("CSV tables")))
         assert set(pd.read_csv(tables.open("assignments.csv"))["student"].str[:3]) == {name}
 
