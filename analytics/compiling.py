@@ -47,6 +47,7 @@ class _Checksummed(caching.CompileResultCacheImpl):
         checksum, content = saved
         if checksum != self._checksum(content):
             raise ValueError("The cached code is damaged.")
+        # These bytes are numba's own cache, which it unpickles anyway. No user's file comes here.
         return super().rebuild(target_context, pickle.loads(content))
 
     def _checksum(self, content: bytes) -> int:

@@ -13,6 +13,7 @@ from analytics.logs.times import DATED
 from analytics.recipe import Roles
 
 _SHORTEST_STRETCH = 5  # moments; a browser that asks for each page twice makes shorter ones
+_FEWEST_NUMBERED = 200  # rows; among fewer, whole numbers that are data may all differ
 _BY_CHANCE = 0.001  # a stretch is a copy if doubled clicks would make one so long this seldom
 
 
@@ -77,9 +78,13 @@ def repeated_across_files(
 
 
 def _is_of_the_export(column: Column, file: np.ndarray) -> bool:
-    """Whether some file lacks a column, or each has one value throughout, such as its date."""
+    """Whether some file lacks a column, or each has one value in it or numbers its rows by it."""
     lacking = not pd.Series(column.filled).groupby(file).any().all()
-    return lacking or bool((pd.Series(column.codes).groupby(file).nunique() == 1).all())
+    by_file = pd.Series(column.codes).groupby(file)
+    distinct, rows = by_file.nunique(), by_file.size()
+    unique = (distinct == rows).all() and rows.max() >= _FEWEST_NUMBERED
+    numbered = unique and all(map(str.isdigit, column.used().texts))
+    return bool(lacking or (distinct == 1).all() or numbered)
 
 
 def repeated_stretches(

@@ -88,7 +88,7 @@ class Lesson:
     def also(self) -> list[str]:
         """Who else has a sign like those to see first."""
         return (
-            [f"Then, with fewer or milder signs: {self._named(self.others)}."]
+            [f"Others with a sign of difficulty: {self._named(self.others)}."]
             if self.others
             else []
         )

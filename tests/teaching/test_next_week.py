@@ -122,3 +122,12 @@ def test_an_earlier_week_is_no_news(weeks):
     played = weeks[0]
     study = both_weeks(played, pl.analyze(pl.read_log(played.weeks[1]), **QUICK))
     assert "last time" not in lesson_for(study, study.cohort).finding
+
+
+def test_exports_that_each_number_their_rows_count_no_event_twice(weeks, tmp_path):
+    played, first, _ = weeks
+    both = pd.concat(played.weeks)
+    for name, log in (("a", played.weeks[0]), ("b", both.sort_values("Student ID", kind="stable"))):
+        log.assign(Row=range(len(log))).to_csv(tmp_path / f"{name}.csv", index=False)
+    log = pl.read_log([tmp_path / "a.csv", tmp_path / "b.csv"], first.recipe)
+    assert len(log.events) == len(both)
